@@ -1,0 +1,1 @@
+"""The executor, the safety checks and the way to a verdict."""

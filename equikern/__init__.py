@@ -1,0 +1,1 @@
+"""A formal verifier for GPU kernels."""

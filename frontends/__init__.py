@@ -1,0 +1,1 @@
+"""Readers of kernels, contracts and PyTorch code. Each lowers to `equikern.ir`."""

@@ -1,0 +1,1 @@
+"""LLVM IR and MLIR for AMD GPUs."""

@@ -1,0 +1,1 @@
+"""Triton wrappers and PyTorch functions."""

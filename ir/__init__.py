@@ -1,0 +1,1 @@
+"""What every frontend produces: kernels, tensor expressions and contracts."""

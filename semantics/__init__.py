@@ -1,0 +1,1 @@
+"""Terms, and what each operation means."""

@@ -1,0 +1,1 @@
+"""IEEE-754 arithmetic, bit for bit."""

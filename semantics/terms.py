@@ -1,0 +1,224 @@
+"""Scalar terms, interned modulo translation.
+
+`x[5] * y[9]` and `x[6] * y[0]` are one `Template` at two shifts, where a shift is an offset for each tensor. A
+template holds its operands' templates and their offsets from itself, so building a term costs the same at any depth,
+equal terms are equal tuples, and what is proved of a template holds at every shift.
+
+Terms keep each operation's format and rounding. They mean nothing until a semantics reads them.
+"""
+
+from __future__ import annotations
+
+import enum
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from attrs import frozen
+
+from equikern.ir.ops import Operation
+from equikern.ir.source import Span
+from equikern.ir.types import BOOL, Type
+from equikern.semantics.memo import on_reset
+from equikern.semantics.symbols import Poly
+
+# A shift packs one field for each tensor into a Python integer. The bias keeps fields from borrowing.
+FIELD = 64
+BIAS = 1 << (FIELD - 2)
+_ONES = (1 << FIELD) - 1
+
+
+class Taint(enum.IntFlag):
+    UNDEFINED = 1
+    GARBAGE = 2
+
+
+@frozen(cache_hash=True)
+class Constant:
+    """A bit pattern from a kernel or its arguments."""
+
+    type: Type
+    bits: int
+
+
+@frozen(cache_hash=True)
+class Ideal:
+    """An exact number from a spec: a fraction, or "pi"."""
+
+    type: Type
+    value: Fraction | str
+
+
+@frozen(cache_hash=True)
+class Index:
+    """A polynomial in integer symbols, wrapped to `type`."""
+
+    type: Type
+    poly: Poly
+
+
+@frozen(cache_hash=True)
+class Input:
+    """What a tensor's allocation held at launch, at element `base` + the term's offset + its operand, if it has one.
+
+    The operand is an i64. `axis` is the tensor's field in a shift. Garbage is any bit pattern, NaN included.
+    """
+
+    type: Type
+    tensor: str
+    axis: int
+    base: Poly = ()
+    garbage: bool = False
+
+
+@frozen(cache_hash=True)
+class Undefined:
+    """Never equal to anything, itself included. `cause` completes "the value is undefined: ..."."""
+
+    type: Type
+    cause: str
+    span: Span | None = None
+
+
+@frozen(cache_hash=True)
+class Dot:
+    """One element of a matrix unit's result, over the operands c, a0, b0, a1, b1, ..."""
+
+    type: Type
+    operation: Operation
+
+
+@frozen(cache_hash=True)
+class Bundle:
+    """Its operands, held together so that they are classed together."""
+
+    type: Type = BOOL
+
+
+Head = Operation | Constant | Ideal | Index | Input | Undefined | Dot | Bundle
+
+
+class Template:
+    """`support` masks the fields of the tensors that it reads. `span` is where it was first computed."""
+
+    __slots__ = ("children", "head", "offsets", "serial", "span", "support", "taint", "type")
+
+    def __init__(self, head: Head, children: tuple[Template, ...], offsets: tuple[int, ...], support: int) -> None:
+        assert head.type is not None
+        self.head, self.type, self.children, self.offsets, self.support = head, head.type, children, offsets, support
+        self.serial = next(_serials)  # greater than that of any operand
+        self.span: Span | None = None
+        self.taint: int = 0
+        if isinstance(head, Undefined):
+            self.taint = Taint.UNDEFINED.value
+        elif isinstance(head, Input) and head.garbage:
+            self.taint = Taint.GARBAGE.value
+        for child in children:
+            self.taint |= child.taint
+
+
+class Term(NamedTuple):
+    template: Template
+    shift: int  # zero outside the template's support
+
+    @property
+    def head(self) -> Head:
+        return self.template.head
+
+    @property
+    def type(self) -> Type:
+        return self.template.type
+
+    @property
+    def operands(self) -> tuple[Term, ...]:
+        template, shift = self
+        return tuple(
+            Term(child, (shift & child.support) + offset)
+            for child, offset in zip(template.children, template.offsets, strict=True)
+        )
+
+    def offset(self, axis: int) -> int:
+        """The constant part of the index of an `Input`."""
+        return ((self.shift >> (FIELD * axis)) & _ONES) - BIAS
+
+    def moved(self, origin: Term, to: Term) -> Term:
+        """This term, translated as `origin` is to `to`. Those share a template, whose support covers this one's."""
+        support = self.template.support
+        return Term(self.template, self.shift + (to.shift & support) - (origin.shift & support))
+
+
+_serials = itertools.count()
+_templates: dict[tuple[object, ...], Template] = {}
+
+
+def node(head: Head, operands: Sequence[Term] = (), offset: int = 0) -> Term:
+    """The term exactly as given; `rewrite.build` also simplifies. `offset` is for an `Input`."""
+    shift = support = 0
+    if type(head) is Input:
+        shift, support = (offset + BIAS) << (FIELD * head.axis), _ONES << (FIELD * head.axis)
+    key: list[object] = [head]
+    for child, position in operands:
+        # The first operand that reads a tensor anchors the term in it.
+        shift |= position & ~support
+        support |= child.support
+        key += child, position - (shift & child.support)
+    frozen_key = tuple(key)
+    template = _templates.get(frozen_key)
+    if template is None:
+        template = _templates[frozen_key] = Template(head, frozen_key[1::2], frozen_key[2::2], support)  # type: ignore[arg-type]
+    return tuple.__new__(Term, (template, shift))
+
+
+def constant(type: Type, bits: int) -> Term:
+    return node(Constant(type, bits & type.mask))
+
+
+def generic(template: Template) -> Term:
+    """The template at offset zero in every tensor: the one term to work on when the result is kept by template."""
+    return Term(template, sum(BIAS << (FIELD * axis) for axis in axes(template.support)))
+
+
+def axes(support: int) -> list[int]:
+    return [axis for axis in range(support.bit_length() // FIELD) if support >> (FIELD * axis) & 1]
+
+
+def rank(term: Term) -> tuple[int, int]:
+    """A sort key that translation leaves in the same order."""
+    return term.template.serial, term.shift
+
+
+def templates_below(roots: Iterable[Template], enter: Callable[[Template], bool] = lambda _: True) -> list[Template]:
+    """The roots and all that they reach through templates that pass `enter`, operands first."""
+    seen = set(roots)
+    pending = list(seen)
+    while pending:
+        template = pending.pop()
+        if enter(template):
+            fresh = set(template.children) - seen
+            seen |= fresh
+            pending += fresh
+    return sorted(seen, key=lambda template: template.serial)
+
+
+def subterms(roots: Iterable[Term]) -> Iterator[Term]:
+    """Each subterm once, operands first. There may be far more of them than of templates."""
+    seen = set(roots)
+    pending = list(seen)
+    while pending:
+        fresh = set(pending.pop().operands) - seen
+        seen |= fresh
+        pending += fresh
+    return iter(sorted(seen, key=rank))
+
+
+FALSE, TRUE = constant(BOOL, 0), constant(BOOL, 1)
+_lasting = dict(_templates)
+
+
+def _forget() -> None:
+    _templates.clear()
+    _templates.update(_lasting)
+
+
+on_reset(_forget)
