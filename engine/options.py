@@ -1,0 +1,12 @@
+"""What a caller may choose about a verification."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+
+@frozen
+class Options:
+    timeout: float = 60.0  # seconds for one contract
+    lemmas: tuple[str, ...] = ()  # paths of further packs
+    without: tuple[str, ...] = ()  # names of packs to switch off
