@@ -1,0 +1,7 @@
+"""The commands, one module each. A module has `command`: a function for typer, or a `typer.Typer` of subcommands."""
+
+COMMANDS = (
+    "verify",
+    "ir",
+    "run",
+)
