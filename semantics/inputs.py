@@ -51,7 +51,7 @@ class Style(enum.Enum):
 
 @frozen(eq=False)
 class Inputs:
-    """`styles` overrides `style` by tensor. `pins` gives single elements, as bits by offset; `arrays` whole allocations.
+    """`styles` overrides `style` by tensor. `pins` gives elements, as bits by offset; `arrays` whole allocations.
 
     Garbage reads as all ones, which is NaN in every format, unless `dirty` has it drawn like an input.
     """
