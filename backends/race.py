@@ -1,0 +1,201 @@
+"""Put a query to several solvers at once, and take the first answer."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from attrs import evolve, frozen
+
+from equikern.backends import responses
+from equikern.backends.pool import POOL, Worker, readable
+from equikern.backends.query import Answer, Disagreement, Query, Record, SolverError, Status
+from equikern.backends.solvers import DEFAULT, Solver, home, resolve
+
+if TYPE_CHECKING:
+    from equikern.backends.formulas import Formula
+
+__all__ = ["Disagreement", "SolverError", "check", "forget", "solve", "using", "warm_up"]
+
+HEAD_START = 0.05  # seconds for which the favourite runs alone; most queries end within it
+START_UP = 0.5  # how long the others wait for a favourite that is still loading
+GRACE = 0.02  # the longest wait for a loser to finish, which saves starting it again
+PATIENCE = 30.0  # how long a cross-check waits for a second answer
+
+
+@frozen
+class _Settings:
+    solvers: tuple[Solver, ...] = DEFAULT
+    cross_check: bool = False
+    disagreements: Path | None = None
+    recorders: tuple[Callable[[Record], object], ...] = ()
+
+    def entrants(self, logic: str) -> list[Solver]:
+        return sorted((solver for solver in self.solvers if solver.has(logic)), key=lambda solver: solver.rank)
+
+
+_SETTINGS = ContextVar("solver settings", default=_Settings())  # noqa: B039
+
+
+@contextmanager
+def using(
+    solvers: Iterable[str | Solver] | None = None,
+    *,
+    cross_check: bool | None = None,
+    disagreements: Path | None = None,
+    recorder: Callable[[Record], object] | None = None,
+) -> Iterator[None]:
+    """Settings for the queries within. What is left out stays as it was, and a recorder joins those outside."""
+    outer = _SETTINGS.get()
+    token = _SETTINGS.set(
+        _Settings(
+            outer.solvers if solvers is None else resolve(solvers),
+            outer.cross_check if cross_check is None else cross_check,
+            disagreements or outer.disagreements,
+            (*outer.recorders, recorder) if recorder else outer.recorders,
+        )
+    )
+    try:
+        yield
+    finally:
+        _SETTINGS.reset(token)
+
+
+def check(formula: Formula, deadline: float, *, origin: str, kind: str = "other") -> Answer:
+    """Is `formula` satisfiable? Unknown if no solver says by `deadline`, a time by `time.monotonic`."""
+    from equikern.backends.printer import to_query
+
+    return solve(to_query(formula, origin, kind), deadline)
+
+
+def solve(query: Query, deadline: float) -> Answer:
+    settings = _SETTINGS.get()
+    with POOL.lock:
+        race = _Race(query, settings.entrants(query.logic), deadline, needed=2 if settings.cross_check else 1)
+        answer = race.run()
+    if len({one.status for one in race.answers}) > 1:
+        from equikern.backends.scripts import disagreement
+
+        raise disagreement(query, race.answers, settings.disagreements or home() / "disagreements")
+    for recorder in settings.recorders:
+        recorder(Record(query, answer))
+    return answer
+
+
+def warm_up(logic: str = "QF_LIA") -> None:
+    """Start the favourite for `logic`, so that it loads while the caller builds a query."""
+    with POOL.lock, suppress(OSError):  # the race will meet the error again, and report it
+        for solver in _SETTINGS.get().entrants(logic)[:1]:
+            POOL.worker(solver)
+
+
+def forget() -> None:
+    """Drop every formula built so far, without loading pySMT if nothing has needed it."""
+    if formulas := sys.modules.get("equikern.backends.formulas"):
+        formulas.reset()
+
+
+class _Race:
+    def __init__(self, query: Query, solvers: Sequence[Solver], deadline: float, needed: int) -> None:
+        self.query = query
+        self.waiting = list(solvers)
+        self.running: list[Worker] = []
+        self.deadline = deadline
+        self.needed = needed
+        self.answers: list[Answer] = []  # sat or unsat, in order of arrival
+        self.failures = [] if solvers else [f"none of the chosen solvers has the logic {query.logic}"]
+        self.began = time.monotonic()
+        self.others_start = self.began + START_UP
+
+    def run(self) -> Answer:
+        try:
+            while len(self.answers) < self.needed and (self.waiting or self.running):
+                if time.monotonic() >= self.deadline:
+                    break
+                self._step()
+            answer = self._result()
+            if self.answers:
+                self._let_losers_finish()
+        except BaseException:
+            for worker in self.running:  # one may be halfway through a message
+                POOL.kill(worker)
+            raise
+        for worker in self.running:
+            if worker.busy:  # one that is still starting has not been given the query, and is kept
+                POOL.kill(worker)
+        return evolve(answer, seconds=time.monotonic() - self.began)
+
+    def _step(self) -> None:
+        now = time.monotonic()
+        if self.waiting and (now >= self.others_start or len(self.running) + len(self.answers) < self.needed):
+            self._enter(self.waiting.pop(0))
+            return
+        until = min(self.deadline, self.others_start) if self.waiting else self.deadline
+        for worker in readable(self.running, until - now):
+            with self._watching(worker):
+                self._hear(worker)
+
+    def _enter(self, solver: Solver) -> None:
+        try:
+            worker = POOL.worker(solver)
+        except OSError as error:
+            self.failures.append(f"{solver.name} did not start: {error}")
+            return
+        self.running.append(worker)
+        if worker.ready:
+            with self._watching(worker):
+                self._ask(worker)
+
+    def _ask(self, worker: Worker) -> None:
+        worker.send(self.query)
+        self.others_start = min(self.others_start, time.monotonic() + HEAD_START)
+
+    def _hear(self, worker: Worker) -> None:
+        asked = worker.busy
+        output = worker.receive()
+        if worker.ready and not asked:
+            if len(self.answers) < self.needed:
+                self._ask(worker)
+            return
+        self.running.remove(worker)
+        if not worker.ready:
+            POOL.kill(worker)
+        answer = responses.read(output, self.query, worker.solver.name)
+        if answer.decided:
+            self.answers.append(answer)
+            self.deadline = min(self.deadline, time.monotonic() + PATIENCE)
+        else:
+            self.failures.append(answer.reason)
+
+    @contextmanager
+    def _watching(self, worker: Worker) -> Iterator[None]:
+        """A worker's failure takes only that worker out of the race."""
+        try:
+            yield
+        except OSError as error:
+            self.running.remove(worker)
+            POOL.kill(worker)
+            self.failures.append(f"{worker.solver.name} crashed: {error}")
+
+    def _let_losers_finish(self) -> None:
+        """What they say still counts: if it contradicts the winner, neither can be believed."""
+        now = time.monotonic()
+        until = min(now + min(GRACE, (now - self.began) / 20), self.deadline)
+        while busy := [worker for worker in self.running if worker.busy]:
+            if not (finished := readable(busy, until - time.monotonic())):
+                break
+            for worker in finished:
+                with self._watching(worker):
+                    self._hear(worker)
+
+    def _result(self) -> Answer:
+        if self.answers:
+            return evolve(self.answers[0], confirmed_by=self.answers[1].solver if self.answers[1:] else None)
+        timed_out = bool(self.running or self.waiting)
+        reasons = ["time ran out", *self.failures] if timed_out else self.failures
+        return Answer(Status.UNKNOWN, reason="; ".join(reasons), timed_out=timed_out)

@@ -1,0 +1,139 @@
+"""The program that a worker process runs: one solver, answering one query after another.
+
+It is started by its path and imports nothing of equikern, so that it is ready as soon as its solver is.
+
+A driver is called once with the solver's options and returns a `Solve`. That takes a script without `check-sat` and
+the constants whose values are wanted, and returns what SMT-LIB has a solver print for `check-sat` and `get-value`.
+"""
+
+from __future__ import annotations
+
+import importlib
+import marshal
+import sys
+from collections.abc import Callable, Iterable, Sequence
+
+Solve = Callable[[str, Sequence[str]], str]
+
+
+def _sat(values: Iterable[tuple[object, object]]) -> str:
+    return "sat\n(" + "".join(f"({name} {value})" for name, value in values) + ")"
+
+
+def _settings(options: Sequence[str]) -> list[list[str]]:
+    return [option.split("=", 1) for option in options]
+
+
+def _z3(options: Sequence[str]) -> Solve:
+    import z3
+
+    for name, value in _settings(options):
+        z3.set_param(name, value)
+
+    def spell(value: z3.ExprRef) -> str:
+        return str(value.as_decimal(40) if z3.is_algebraic_value(value) else value.sexpr())
+
+    def solve(text: str, names: Sequence[str]) -> str:
+        solver = z3.Solver()
+        solver.from_string(text)
+        if (status := solver.check()) != z3.sat:
+            return str(status)
+        model, wanted = solver.model(), set(names)
+        return _sat((decl.name(), spell(model[decl])) for decl in model.decls() if decl.name() in wanted)
+
+    return solve
+
+
+def _cvc5(options: Sequence[str]) -> Solve:
+    import cvc5
+
+    def solve(text: str, names: Sequence[str]) -> str:
+        solver = cvc5.Solver(cvc5.TermManager())
+        for name, value in [["produce-models", "true"], ["incremental", "false"], *_settings(options)]:
+            solver.setOption(name, value)
+        parser = cvc5.InputParser(solver)
+        parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, text, "query")
+        symbols = parser.getSymbolManager()
+        while not (command := parser.nextCommand()).isNull():
+            if (output := command.invoke(solver, symbols)).startswith("(error"):
+                return str(output)
+        if not (result := solver.checkSat()).isSat():
+            return "unsat" if result.isUnsat() else "unknown"
+        wanted = set(names)
+        return _sat((term, solver.getValue(term)) for term in symbols.getDeclaredTerms() if str(term) in wanted)
+
+    return solve
+
+
+def _bitwuzla(options: Sequence[str]) -> Solve:
+    import bitwuzla
+
+    def solve(text: str, names: Sequence[str]) -> str:
+        settings = bitwuzla.Options()
+        for name, value in [["produce-models", "true"], *_settings(options)]:
+            settings.set(name, int(value) if value.isdigit() else {"true": True, "false": False}.get(value, value))
+        parser = bitwuzla.Parser(bitwuzla.TermManager(), settings)
+        parser.parse(text, True, False)  # only parse, and from a string
+        solver = parser.bitwuzla()
+        if (result := solver.check_sat()) != bitwuzla.Result.SAT:
+            return "unsat" if result == bitwuzla.Result.UNSAT else "unknown"
+        return _sat((name, solver.get_value(parser.parse_term(name))) for name in names)
+
+    return solve
+
+
+def _executable(command: Sequence[str]) -> Solve:
+    """Any program that reads SMT-LIB on its standard input, run once for each query."""
+    import subprocess
+
+    def solve(text: str, names: Sequence[str]) -> str:
+        values = f"(get-value ({' '.join(names)}))\n" if names else ""
+        script = f"(set-option :produce-models true)\n{text}(check-sat)\n{values}"
+        done = subprocess.run(command, input=script, capture_output=True, encoding="utf-8", errors="replace")
+        if not done.stdout.strip():
+            raise RuntimeError(f"exit status {done.returncode} {done.stderr}")
+        return done.stdout if not names or done.stdout.strip() != "sat" else '(error "no model")'
+
+    return solve
+
+
+_DRIVERS = {"z3": _z3, "cvc5": _cvc5, "bitwuzla": _bitwuzla, "executable": _executable}
+
+
+def _load(driver: str, options: Sequence[str]) -> Solve:
+    if driver in _DRIVERS:
+        return _DRIVERS[driver](options)
+    module, _, function = driver.partition(":")
+    solve: Solve = getattr(importlib.import_module(module), function)(options)
+    return solve
+
+
+def _complaint(error: Exception) -> str:
+    return '(error "' + str(error).replace('"', "'") + '")'
+
+
+def _serve(channel: int, driver: str, options: Sequence[str]) -> None:
+    """Each reply is a length and that much text. The first is empty, or says why the solver did not load."""
+    with open(channel, "rb", closefd=False) as requests, open(channel, "wb") as replies:
+
+        def reply(text: str) -> None:
+            data = text.encode(errors="replace")
+            replies.write(len(data).to_bytes(8, "little") + data)
+            replies.flush()
+
+        sys.path[:] = marshal.load(requests)
+        try:
+            solve = _load(driver, options)
+        except Exception as error:
+            return reply(_complaint(error))
+        reply("")
+        while requests.peek(1):
+            text, names = marshal.load(requests)
+            try:
+                reply(solve(text, names))
+            except Exception as error:
+                reply(_complaint(error))
+
+
+if __name__ == "__main__":
+    _serve(int(sys.argv[1]), sys.argv[2], sys.argv[3:])
