@@ -1,0 +1,51 @@
+"""What a decider is asked, and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from attrs import field, frozen
+
+from equikern.ir.source import Span
+from equikern.semantics.evaluate import Point
+from equikern.semantics.terms import TRUE, Term
+
+
+@frozen
+class Goal:
+    """Wherever `given` holds and `other` is defined, `kernel` agrees with it: here, and at every translation.
+
+    `members` yields those translations. It is called only if the proof needs a fact that holds at some positions.
+    """
+
+    kernel: Term
+    other: Term
+    given: Term = TRUE
+    members: Callable[[], Iterable[Goal]] | None = field(default=None, eq=False)
+
+
+@frozen
+class Difference:
+    """Integers come as unsigned bits, in `bits` too: only the output's dtype says how to read them."""
+
+    kernel_value: float
+    spec_value: float
+    bits: tuple[int, int] | None = None
+
+
+@frozen
+class Refutation:
+    """`point` is as simple as could be found, and `typical` has ordinary values. `goal` may be a member."""
+
+    goal: Goal
+    point: Point
+    typical: Point | None = None
+    suspect: Span | None = None
+
+
+class Vacuous(Exception):
+    """The other side of this goal is defined on no input."""
+
+    def __init__(self, goal: Goal) -> None:
+        super().__init__(goal)
+        self.goal = goal
