@@ -20,7 +20,7 @@ from equikern.backends.solvers import DEFAULT, Solver, home, resolve
 if TYPE_CHECKING:
     from equikern.backends.formulas import Formula
 
-__all__ = ["Disagreement", "SolverError", "check", "forget", "solve", "using", "warm_up"]
+__all__ = ["Disagreement", "SolverError", "check", "forget", "solve", "using", "wait_until_loaded", "warm_up"]
 
 HEAD_START = 0.05  # seconds for which the favourite runs alone; most queries end within it
 START_UP = 0.5  # how long the others wait for a favourite that is still loading
@@ -92,6 +92,14 @@ def warm_up(logic: str = "QF_LIA") -> None:
     with POOL.lock, suppress(OSError):  # the race will meet the error again, and report it
         for solver in _SETTINGS.get().entrants(logic)[:1]:
             POOL.worker(solver)
+
+
+def wait_until_loaded(logic: str, deadline: float) -> None:
+    """Start every solver that has `logic`, and wait for them, so that the next query's time is all solving."""
+    for solver in _SETTINGS.get().entrants(logic):
+        with POOL.lock, suppress(OSError):
+            if not POOL.worker(solver).ready:
+                _Race(Query(f"(set-logic {logic})\n", logic), [solver], deadline, needed=1).run()
 
 
 def forget() -> None:

@@ -68,7 +68,7 @@ def _satisfied(pairs: Expression, query: Query, solver: str) -> Answer:
                 value = _value(expression)
                 if isinstance(value, _Approximation):
                     approximate.add(constant.name)
-                model[constant.name] = type(constant.default)(value)  # type: ignore[arg-type]
+                model[constant.name] = type(constant.default)(value)
             case _:
                 raise ValueError(f"no model in {pairs}")
     return Answer(Status.SAT, model, frozenset(approximate), solver)

@@ -30,15 +30,20 @@ def render(query: Query, status: Status, *remarks: str) -> str:
     )
 
 
+def distinct(records: Iterable[Record]) -> list[Record]:
+    """One record for each query's text, in order. One with an answer is preferred."""
+    found: dict[str, Record] = {}
+    for record in records:
+        if record.query.text not in found or not found[record.query.text].answer.decided:
+            found[record.query.text] = record
+    return list(found.values())
+
+
 def export(records: Iterable[Record], folder: Path, stem: str) -> list[Path]:
     """Write each distinct query once, as `stem-0001-kind.smt2` and so on."""
-    distinct: dict[str, Record] = {}
-    for record in records:
-        if record.query.text not in distinct or not distinct[record.query.text].answer.decided:
-            distinct[record.query.text] = record
     folder.mkdir(parents=True, exist_ok=True)
     paths = []
-    for number, record in enumerate(distinct.values(), 1):
+    for number, record in enumerate(distinct(records), 1):
         paths.append(folder / re.sub(r"[^\w.-]", "_", f"{stem}-{number:04}-{record.query.kind}.smt2"))
         paths[-1].write_text(render(record.query, record.answer.status), "utf-8")
     return paths

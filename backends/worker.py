@@ -11,9 +11,11 @@ from __future__ import annotations
 import importlib
 import marshal
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 Solve = Callable[[str, Sequence[str]], str]
+
+_CORE_STEPS = 1_000_000  # of Z3's resource count, which unlike time is the same on every run
 
 
 def _sat(values: Iterable[tuple[object, object]]) -> str:
@@ -33,10 +35,20 @@ def _z3(options: Sequence[str]) -> Solve:
     def spell(value: z3.ExprRef) -> str:
         return str(value.as_decimal(40) if z3.is_algebraic_value(value) else value.sexpr())
 
+    def attempts(text: str) -> Iterator[z3.Solver]:
+        """On integers the bare core is some ten times quicker than Z3's own strategy, so it has a brief try first."""
+        if text.partition("\n")[0].endswith(("IA)", "LRA)")):
+            core = z3.SimpleSolver()
+            core.set("rlimit", _CORE_STEPS)
+            yield core
+        yield z3.Solver()
+
     def solve(text: str, names: Sequence[str]) -> str:
-        solver = z3.Solver()
-        solver.from_string(text)
-        if (status := solver.check()) != z3.sat:
+        for solver in attempts(text):
+            solver.from_string(text)
+            if (status := solver.check()) != z3.unknown:
+                break
+        if status != z3.sat:
             return str(status)
         model, wanted = solver.model(), set(names)
         return _sat((decl.name(), spell(model[decl])) for decl in model.decls() if decl.name() in wanted)
