@@ -23,12 +23,25 @@ class Kind(enum.Enum):
 class Symbol:
     """An integer from `low` to `high`, inclusive. A `Case` may narrow that."""
 
-    __slots__ = ("high", "index", "kind", "low", "name", "serial")
+    __slots__ = ("digit", "high", "index", "kind", "low", "name", "serial")
 
-    def __init__(self, name: str, kind: Kind, low: int, high: int, index: Poly | None = None) -> None:
+    def __init__(
+        self,
+        name: str,
+        kind: Kind,
+        low: int,
+        high: int,
+        index: Poly | None = None,
+        digit: tuple[Symbol, int, int] | None = None,
+    ) -> None:
         self.name, self.kind, self.low, self.high = name, kind, low, high
         self.index = index  # of a DATA symbol, in the tensor `name`
+        self.digit = digit  # (s, d, i), if this symbol was made to stand for divmod(s, d)[i]
         self.serial = next(_serials)
+
+    @property
+    def root(self) -> Symbol:
+        return self.digit[0].root if self.digit else self
 
     def __lt__(self, other: Symbol) -> bool:
         return self.serial < other.serial

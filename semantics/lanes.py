@@ -1,0 +1,277 @@
+"""Terms for many lanes at the cost of a few.
+
+Lanes whose terms share a template form a class. `Terms` holds one term for each class, and a `Pattern` that says how
+far every lane is translated from its class's term. Patterns and routes are interned, and the plan for combining them
+is kept, so an operation in a loop touches no array at all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from equikern.semantics.memo import memoised, table
+from equikern.semantics.terms import FIELD, Term, axes
+
+Vector = NDArray[np.int64]
+_new = tuple.__new__  # skips NamedTuple's constructor, which is written in Python
+
+
+def classify(rows: Iterable[Vector], size: int) -> tuple[Vector, Vector]:
+    """Number the distinct columns in order of appearance. Returns each column's number, and each number's first."""
+    key, span = np.zeros(size, np.int64), 1
+    for row in rows:
+        low = int(row.min())
+        width = int(row.max()) - low + 1
+        if width == 1:
+            continue
+        if span * width >= 1 << 62:
+            key, row = (np.unique(part, return_inverse=True)[1] for part in (key, row))
+            low, width, span = 0, size, size
+        key, span = key * width + (row - low), span * width
+    if span == 1:
+        return key, np.zeros(1, np.int64)
+    _, firsts, inverse = np.unique(key, return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return np.argsort(order)[inverse], firsts[order]
+
+
+class Route:
+    """Lane `i` of a result is lane `lanes[i]` of source number `sources[i]`."""
+
+    __slots__ = ("lanes", "members", "sources")
+
+    def __init__(self, lanes: Vector, sources: Vector | None) -> None:
+        self.lanes, self.sources = lanes, sources
+        self.members: list[Vector] = []  # for each source, the lanes of the result that it fills
+        if sources is not None:
+            order = np.argsort(sources, kind="stable")
+            self.members = np.split(order, np.cumsum(np.bincount(sources))[:-1])
+
+
+_routes: dict[tuple[bytes, bytes], Route] = table()
+
+
+def route(lanes: Vector, sources: Vector | None = None) -> Route:
+    key = lanes.astype(np.int32).tobytes(), b"" if sources is None else sources.astype(np.int32).tobytes()
+    if key not in _routes:
+        _routes[key] = Route(lanes, sources)
+    return _routes[key]
+
+
+class Pattern:
+    """Each lane's class, and its offsets from the class's first lane, by axis. Axes with no offset are left out."""
+
+    __slots__ = ("classes", "deltas", "size", "supports")
+
+    def __init__(self, supports: tuple[int, ...], classes: Vector | None, deltas: dict[int, Vector]) -> None:
+        self.supports, self.classes, self.deltas = supports, classes, deltas
+        self.size = max((len(row) for row in self.rows()), default=0)  # 0 if all lanes hold one term
+
+    def rows(self) -> list[Vector]:
+        return [*self.deltas.values()] if self.classes is None else [self.classes, *self.deltas.values()]
+
+    def at(self, lanes: Vector) -> list[tuple[int, int]]:
+        """The class and the packed offset of some lanes."""
+        shifts = [0] * len(lanes)
+        for axis, delta in self.deltas.items():
+            shifts = [s + (d << FIELD * axis) for s, d in zip(shifts, delta[lanes].tolist(), strict=True)]
+        classes = [0] * len(lanes) if self.classes is None else self.classes[lanes].tolist()
+        return list(zip(classes, shifts, strict=True))
+
+    def reads(self, axis: int) -> Vector | int:
+        """1 in the lanes whose terms read this axis, else 0."""
+        flags = [support >> FIELD * axis & 1 for support in self.supports]
+        return flags[0] if len(set(flags)) == 1 else np.array(flags)[self.classes]
+
+
+_patterns: dict[tuple[object, ...], Pattern] = table()
+
+
+def _pattern(supports: Sequence[int], classes: Vector, firsts: Vector, offsets: dict[int, Vector]) -> Pattern:
+    """The pattern of lanes at these offsets from anywhere."""
+    deltas = {}
+    for axis in sorted(offsets):
+        reads = np.array([support >> FIELD * axis & 1 for support in supports])
+        delta = offsets[axis] - offsets[axis][firsts][classes]
+        if not reads.all():
+            delta *= reads[classes]
+        if delta.any():
+            deltas[axis] = delta
+    found = Pattern(tuple(supports), classes if len(firsts) > 1 else None, deltas)
+    return _patterns.setdefault((found.supports, *deltas, *(row.tobytes() for row in found.rows())), found)
+
+
+@memoised
+def _uniform(support: int) -> Pattern:
+    return _patterns.setdefault(((support,),), Pattern((support,), None, {}))
+
+
+class Terms(NamedTuple):
+    terms: tuple[Term, ...]  # no two share a template
+    pattern: Pattern
+
+    def at(self, lanes: Vector) -> list[Term]:
+        return [_moved(self.terms[number], shift) for number, shift in self.pattern.at(lanes)]
+
+    @property
+    def taint(self) -> int:
+        taint = 0
+        for term in self.terms:
+            taint |= term.template.taint
+        return taint
+
+    @property
+    def firsts(self) -> Vector:
+        """The lane that holds each of `terms`."""
+        classes = self.pattern.classes
+        return np.zeros(1, np.int64) if classes is None else np.unique(classes, return_index=True)[1]
+
+
+def _moved(term: Term, shift: int) -> Term:
+    return _new(Term, (term[0], term[1] + shift)) if shift else term
+
+
+def uniform(term: Term) -> Terms:
+    return _new(Terms, ((term,), _uniform(term[0].support)))
+
+
+def spread(terms: Sequence[Term], classes: Vector, firsts: Vector, offsets: dict[int, Vector]) -> Terms:
+    """Lanes in classes, as `classify` gives them. Each is as far from its class's term as its `offsets` differ."""
+    return _settled(terms, _pattern([term.template.support for term in terms], classes, firsts, offsets))
+
+
+def translated(value: Terms, offsets: dict[int, Vector]) -> Terms:
+    """Move each lane by its offsets."""
+    if not offsets:
+        return value
+    pattern, firsts = value.pattern, value.firsts
+    terms = [
+        _moved(term, sum(int(offsets[a][lane]) << FIELD * a for a in axes(term.template.support) if a in offsets))
+        for term, lane in zip(value.terms, firsts.tolist(), strict=True)
+    ]
+    classes = np.zeros_like(next(iter(offsets.values()))) if pattern.classes is None else pattern.classes
+    total = pattern.deltas | {axis: offset + pattern.deltas.get(axis, 0) for axis, offset in offsets.items()}
+    return spread(terms, classes, firsts, total)
+
+
+def _settled(terms: Sequence[Term], pattern: Pattern) -> Terms:
+    """Merge classes that came to share a template, and forget the axes that a simplified term no longer reads."""
+    if len(terms) == 1 and terms[0][0].support == pattern.supports[0]:
+        return _new(Terms, ((terms[0],), pattern))
+    kept: dict[object, tuple[int, Term]] = {}
+    moves = []
+    for term in terms:
+        number, first = kept.setdefault(term[0], (len(kept), term))
+        moves.append((number, term[1] - first[1], term[0].support))
+    return _new(Terms, (tuple([term for _, term in kept.values()]), _merged(pattern, tuple(moves))))
+
+
+@memoised
+def _merged(pattern: Pattern, moves: tuple[tuple[int, int, int], ...]) -> Pattern:
+    supports = tuple({number: support for number, _, support in moves}.values())
+    if supports == pattern.supports:
+        return pattern
+    if not pattern.size:
+        return _uniform(supports[0])
+    old = np.zeros(pattern.size, np.int64) if pattern.classes is None else pattern.classes
+    offsets = dict(pattern.deltas)
+    for axis in {axis for support in set(supports) for axis in axes(support)}:
+        gaps = np.array([_field(shift, axis) for _, shift, _ in moves])
+        offsets[axis] = gaps[old] + offsets.get(axis, 0)
+    classes = np.array([number for number, _, _ in moves])[old]
+    return _pattern(supports, classes, np.unique(classes, return_index=True)[1], offsets)
+
+
+def _field(difference: int, axis: int) -> int:
+    """One signed field of the difference of two shifts."""
+    rounded = (difference + (1 << FIELD * axis >> 1)) >> FIELD * axis
+    return (rounded + (1 << FIELD - 1)) % (1 << FIELD) - (1 << FIELD - 1)
+
+
+Picks = tuple[tuple[int, int, int], ...]  # terms, each by its operand, its class there and its offset from that
+Plan = tuple[Pattern, tuple[Picks, ...]]
+
+
+@memoised
+def _joined(*patterns: Pattern) -> Plan:
+    """Two lanes share a class if their operands do, and lie alike relative to each other."""
+    distinct = list(dict.fromkeys(patterns))
+    size = max(pattern.size for pattern in distinct) or 1
+    rows = [pattern.classes for pattern in distinct if pattern.classes is not None]
+    anchors = {}
+    for axis in {axis for pattern in distinct for axis in pattern.deltas}:
+        anchor: Vector = np.zeros(size, np.int64)
+        anchored: Vector | int = 0
+        for pattern in distinct:
+            reads, delta = pattern.reads(axis), pattern.deltas.get(axis, 0)
+            if np.any(reads & anchored):
+                rows.append((delta - anchor) * (reads & anchored))
+            if np.any(reads & ~anchored):
+                anchor = anchor + delta * (reads & ~anchored)
+            anchored = anchored | reads
+        anchors[axis] = anchor
+    classes, firsts = classify(rows, size)
+    places = {pattern: pattern.at(firsts) for pattern in distinct}
+    picks = tuple(tuple((i, *places[p][k]) for i, p in enumerate(patterns)) for k in range(len(firsts)))
+    supports = [0] * len(firsts)
+    for pattern in distinct:
+        supports = [s | pattern.supports[number] for s, (number, _) in zip(supports, places[pattern], strict=True)]
+    return _pattern(supports, classes, firsts, anchors), picks
+
+
+def combine(function: Callable[..., Term], *operands: Terms) -> Terms:
+    """Apply a function that commutes with translation to each lane."""
+    return _carry_out(function, _joined(*[operand[1] for operand in operands]), operands)
+
+
+def _carry_out(function: Callable[..., Term], plan: Plan, operands: Sequence[Terms]) -> Terms:
+    pattern, classes = plan
+    return _settled(
+        [
+            function(*[_moved(operands[i][0][k], shift) if shift else operands[i][0][k] for i, k, shift in picks])
+            for picks in classes
+        ],
+        pattern,
+    )
+
+
+@memoised
+def _routed(way: Route, *patterns: Pattern) -> tuple[Pattern, Picks]:
+    size = len(way.lanes)
+    sources = np.zeros(size, np.int64) if way.sources is None else way.sources
+    old = np.zeros(size, np.int64)
+    offsets = {axis: np.zeros(size, np.int64) for pattern in patterns for axis in pattern.deltas}
+    for pattern, members in zip(patterns, way.members or [slice(None)], strict=False):
+        lanes = way.lanes[members]
+        if pattern.classes is not None:
+            old[members] = pattern.classes[lanes]
+        for axis, delta in pattern.deltas.items():
+            offsets[axis][members] = delta[lanes]
+    classes, firsts = classify((sources, old), size)
+    places = Pattern((), old, offsets).at(firsts)
+    picks = tuple((source, *place) for source, place in zip(sources[firsts].tolist(), places, strict=True))
+    return _pattern([patterns[i].supports[k] for i, k, _ in picks], classes, firsts, offsets), picks
+
+
+def gather(way: Route, sources: Sequence[Terms]) -> Terms:
+    pattern, picks = _routed(way, *[source[1] for source in sources])
+    return _settled([_moved(sources[i][0][k], shift) for i, k, shift in picks], pattern)
+
+
+@memoised
+def _joined_along(ways: tuple[tuple[int, Route], ...], *patterns: Pattern) -> Plan:
+    routed = [_routed(way, patterns[source]) for source, way in ways]
+    pattern, classes = _joined(*[pattern for pattern, _ in routed])
+    return pattern, tuple(
+        tuple((ways[i][0], routed[i][1][k][1], routed[i][1][k][2] + shift) for i, k, shift in picks)
+        for picks in classes
+    )
+
+
+def combine_along(function: Callable[..., Term], ways: tuple[tuple[int, Route], ...], *sources: Terms) -> Terms:
+    """`combine`, where each operand is one of the sources taken along a route."""
+    return _carry_out(function, _joined_along(ways, *[source[1] for source in sources]), sources)
