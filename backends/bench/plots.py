@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from equikern.backends.bench.measure import RACE, VIRTUAL_BEST, Measurement
 
-_STYLES = {RACE: {"color": "black"}, VIRTUAL_BEST: {"color": "grey", "linestyle": "--"}}
+_STYLES = {RACE: "k.-", VIRTUAL_BEST: "k:"}
 
 
 def draw(measurements: Sequence[Measurement], folder: Path) -> list[Path]:
@@ -25,7 +25,7 @@ def _cactus(measurements: Sequence[Measurement]) -> Figure:
     axes = figure.subplots()
     for entrant in measurements[0].runs:
         times = sorted(run.seconds for one in measurements if (run := one.runs[entrant]).solved)
-        axes.plot(range(1, len(times) + 1), times, marker=".", markersize=3, label=entrant, **_STYLES.get(entrant, {}))
+        axes.plot(range(1, len(times) + 1), times, _STYLES.get(entrant, ".-"), markersize=3, label=entrant)
     axes.set(xlabel=f"queries solved, of {len(measurements)}", ylabel="seconds allowed for each", yscale="log")
     axes.legend()
     return figure
