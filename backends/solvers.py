@@ -91,11 +91,13 @@ def _from_table(name: str, table: object) -> Solver:
     for key, value in table.items():
         if key not in _KEYS:
             raise ValueError(f"[{name}] has an unknown key `{key}`; the keys are {', '.join(_KEYS)}")
-        if not isinstance(value, _KEYS[key]) or (isinstance(value, list) and not all(type(v) is str for v in value)):
+        if not isinstance(value, _KEYS[key]) or (isinstance(value, list) and set(map(type, value)) != {str}):
             expected = {list: "a list of strings", str: "a string", int: "an integer"}[_KEYS[key]]
             raise ValueError(f"[{name}] `{key}` must be {expected}")
     base = Solver(name, "executable", tuple(table["command"])) if "command" in table else BUILT_IN.get(table["base"])
     if base is None:
         raise ValueError(f"[{name}] `base` must be one of {', '.join(BUILT_IN)}")
+    if "base" in table and not all("=" in option for option in table.get("options", ())):
+        raise ValueError(f"[{name}] each of `options` must be name=value")
     logics = re.compile(table.get("logics", base.logics)).pattern
     return Solver(name, base.driver, (*base.options, *table.get("options", ())), logics, table.get("rank", 100))
