@@ -32,8 +32,9 @@ from typing import Any
 
 from attrs import frozen
 
+from equikern.ir.ops import Flag, Op, Operation, Rounding
 from equikern.ir.source import InputError
-from equikern.ir.types import DTYPES, TRUTH, DType
+from equikern.ir.types import BOOL, DTYPES, TRUTH, DType, Type
 
 INDEX = DTYPES["i64"]  # of sizes and axes
 MAX_BITS = 4096  # of an exact number
@@ -143,6 +144,23 @@ def walk(roots: Iterable[Expr], *, deep: bool = True) -> Iterator[Expr]:
                 pending.append(expr.tensor.body)
 
 
+_FLOAT_OPS = {
+    **{name: Op[name.upper()] for name in (*FLOAT_FUNCTIONS, "fma", "round")},
+    **{name: Op[f"F{name.upper()}"] for name in ("add", "sub", "mul", "div", "neg", "abs", "eq", "lt", "le")},
+}
+
+
+def float_operation(function: str, type: Type) -> Operation:
+    """The instruction for a function of floats of this type, other than pow, pi, where and cast."""
+    if function in ("maximum", "minimum"):
+        return Operation(Op.FMAX if function == "maximum" else Op.FMIN, type, flags=Flag.NAN)
+    if function == "floor":
+        return Operation(Op.ROUND, type, rounding=Rounding.DOWN)
+    if function in ("eq", "lt", "le"):
+        return Operation(_FLOAT_OPS[function], BOOL, type)
+    return Operation(_FLOAT_OPS[function], type)
+
+
 def evaluate(expr: Expr, sizes: Mapping[str, int]) -> Exact:
     """The value of a size expression, with unbounded integers. It is a `float` only where no fraction is exact."""
     try:
@@ -222,7 +240,6 @@ _EXACT: dict[str, Callable[..., Any]] = {
     "index": _index,
     "pi": lambda: math.pi,
 }
-FUNCTIONS = frozenset({*_EXACT, "where", "cast"})
 REDUCTIONS = {"sum": "add", "prod": "mul", "max": "maximum", "min": "minimum"}
 
 # Python's operators, by how tightly they bind.

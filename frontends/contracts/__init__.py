@@ -1,1 +1,5 @@
-"""Contract files and the spec language."""
+"""Contract files: TOML, with size and spec expressions in its strings."""
+
+from equikern.frontends.contracts.loader import load
+
+__all__ = ["load"]

@@ -43,12 +43,18 @@ def shared(source: Tensor) -> Tensor:
 
 
 def _is_short(body: Expr) -> bool:
+    return not isinstance(body, Reduce) and is_within(body, MAX_INLINED)
+
+
+def is_within(root: Expr, limit: int) -> bool:
+    """Whether it has no more than `limit` nodes, when written out."""
+
     def nodes(expr: Expr) -> Iterator[Expr]:
         yield expr
         for part in parts(expr):
             yield from nodes(part)
 
-    return not isinstance(body, Reduce) and next(itertools.islice(nodes(body), MAX_INLINED, None), None) is None
+    return next(itertools.islice(nodes(root), limit, None), None) is None
 
 
 def _substitute(expr: Expr, values: Mapping[Axis, Expr]) -> Expr:

@@ -7,12 +7,14 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from equikern.frontends.tensors import indices
-from equikern.frontends.tensors.core import Operand, broadcast_shapes, build, spread, tensor
+from equikern.frontends.tensors.core import Operand, broadcast_shapes, build, is_within, spread, tensor
 from equikern.frontends.tensors.indices import ONE, ZERO
 from equikern.frontends.tensors.promotion import DOUBLE, as_float, common_type, convert, fits, is_scalar, type_of
 from equikern.ir.source import InputError
 from equikern.ir.tensor import FLOAT_FUNCTIONS, INDEX, Apply, Computed, Expr, Given, Number, Tensor, evaluate, show
 from equikern.ir.types import DTYPES, TRUTH, DType
+
+MAX_SCALAR = 200  # nodes
 
 _BITWISE = {"and": "&", "or": "|", "xor": "^", "not": "~", "shl": "<<", "shr": ">>"}
 _ON_TRUTHS = {"add": "or", "maximum": "or", "mul": "and", "minimum": "and"}
@@ -32,15 +34,18 @@ def scalar(value: bool | int | Fraction | float) -> Expr:
 
 def mapped(formula: Callable[..., Expr], *operands: Operand) -> Operand:
     """`formula` of the operands' elements, as they are."""
+    scalars = [operand for operand in operands if isinstance(operand, Expr)]
+    if len(scalars) == len(operands):
+        if not is_within(result := formula(*scalars), MAX_SCALAR):
+            raise InputError(f"an expression over the sizes has more than {MAX_SCALAR} parts")
+        return result
     sources = [tensor(operand) for operand in operands]
     shape = broadcast_shapes(*(source.shape for source in sources))
-    result = build(shape, lambda *index: formula(*(spread(source, index) for source in sources)))
-    return result.body if all(map(is_scalar, operands)) else result
+    return build(shape, lambda *index: formula(*(spread(source, index) for source in sources)))
 
 
 def cast(operand: Operand, dtype: DType) -> Tensor:
-    source = tensor(operand)
-    return source if source.dtype == dtype else tensor(mapped(lambda element: convert(element, dtype), source))
+    return tensor(operand if type_of(operand) == dtype else mapped(lambda element: convert(element, dtype), operand))
 
 
 def apply(function: str, *operands: Operand) -> Operand:

@@ -90,14 +90,14 @@ def _runs(old: Sequence[Expr], new: Sequence[Expr]) -> list[tuple[range, range]]
     return [(range(a, c), range(b, d)) for (a, b), (c, d) in zip(cuts, ends, strict=True)]
 
 
-def concatenate(operands: Sequence[Operand], axis: int = 0) -> Tensor:
-    if not operands:
+def concatenate(pieces: Sequence[Operand], axis: int = 0) -> Tensor:
+    if not pieces:
         raise InputError("there are no tensors to join")
-    dtype = common_type(*map(tensor, operands))
-    pieces = [cast(operand, dtype) for operand in operands]
-    shape = pieces[0].shape
+    dtype = common_type(*map(tensor, pieces))
+    sources = [cast(piece, dtype) for piece in pieces]
+    shape = sources[0].shape
     along = axis_number(axis, len(shape))
-    for piece in pieces[1:]:
+    for piece in sources[1:]:
         context = f"{show_shape(shape)} and {show_shape(piece.shape)} cannot be joined along axis {axis}"
         if len(piece.shape) != len(shape):
             raise InputError(f"{context}: their numbers of axes differ")
@@ -114,11 +114,11 @@ def concatenate(operands: Sequence[Operand], axis: int = 0) -> Tensor:
         beyond = replaced(index, along, indices.sub(index[along], length(front)))
         return _if_below(index[along], length(front), element(front, index), element(back, beyond))
 
-    return build(replaced(shape, along, length(pieces)), lambda *index: element(pieces, index))
+    return build(replaced(shape, along, length(sources)), lambda *index: element(sources, index))
 
 
-def stack(operands: Sequence[Operand], axis: int = 0) -> Tensor:
-    return concatenate([expand_dims(tensor(operand), axis) for operand in operands], axis)
+def stack(pieces: Sequence[Operand], axis: int = 0) -> Tensor:
+    return concatenate([expand_dims(tensor(piece), axis) for piece in pieces], axis)
 
 
 def repeat(x: Tensor, repeats: Expr, axis: int | None = None) -> Tensor:
