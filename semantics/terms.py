@@ -13,13 +13,13 @@ import enum
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
 from equikern.ir.ops import Operation
 from equikern.ir.source import Span
-from equikern.ir.types import BOOL, Type
+from equikern.ir.types import BOOL, F64, Type
 from equikern.semantics.memo import on_reset
 from equikern.semantics.symbols import Poly
 
@@ -96,7 +96,18 @@ class Bundle:
     type: Type = BOOL
 
 
-Head = Operation | Constant | Ideal | Index | Input | Undefined | Dot | Bundle
+class Form(NamedTuple):
+    """A node of the algebra over the reals, which semantics/real/forms.py describes."""
+
+    kind: str
+    weights: Any
+
+    @property
+    def type(self) -> Type:
+        return F64
+
+
+Head = Operation | Constant | Ideal | Index | Input | Undefined | Dot | Bundle | Form
 
 
 class Template:
