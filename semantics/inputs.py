@@ -162,7 +162,7 @@ class Inputs:
             return self.arrays[buffer.name][offsets]
         if buffer.init is not None:
             return np.full(len(offsets), buffer.init, np.uint64)
-        if buffer.role in (Role.OUT, Role.SCRATCH):
+        if is_garbage(buffer):
             return self._garbage(buffer, offsets)
         if buffer.sorted or buffer.distinct:
             arrange = _ascending if buffer.sorted else _permuted
@@ -191,24 +191,28 @@ class Inputs:
         return zlib.crc32(f"{self.seed} {buffer.name}".encode())
 
 
+def is_garbage(buffer: Buffer) -> bool:
+    return buffer.role in (Role.OUT, Role.SCRATCH) and buffer.init is None
+
+
 # Layout
 
 
-def _is_dense(buffer: Buffer) -> bool:
+def is_dense(buffer: Buffer) -> bool:
     axes = enumerate(zip(buffer.shape, buffer.strides, strict=True))
     return all(n == 1 or stride == math.prod(buffer.shape[axis + 1 :]) for axis, (n, stride) in axes)
 
 
 def offsets_of(buffer: Buffer, positions: Offsets) -> Offsets:
     """Where in the allocation the elements at these row-major positions lie."""
-    if _is_dense(buffer) or not len(positions):
+    if is_dense(buffer) or not len(positions):
         return positions
     return np.array(buffer.strides) @ np.array(np.unravel_index(positions, buffer.shape))
 
 
 def positions_of(buffer: Buffer, offsets: Offsets) -> Offsets:
     """A row-major position that lies at each offset, or -1 in a gap and past the ends."""
-    if _is_dense(buffer) or not buffer.count:
+    if is_dense(buffer) or not buffer.count:
         inside = offsets.view(np.uint64) < buffer.count
         return offsets if inside.all() else np.where(inside, offsets, -1)
     axes = [(buffer.strides[i], n, math.prod(buffer.shape[i + 1 :])) for i, n in enumerate(buffer.shape)]
@@ -419,7 +423,7 @@ def _admits(buffer: Buffer, pins: Mapping[int, int]) -> bool:
     elements = [bits for bits, is_element in zip(pins.values(), inside, strict=True) if is_element]
     if buffer.init is not None:
         return all(bits == buffer.init for bits in elements)
-    if buffer.role in (Role.OUT, Role.SCRATCH):
+    if is_garbage(buffer):
         return True
     if buffer.dtype.type.is_float:
         low, high = storable_range(buffer.dtype.type, buffer.range)
