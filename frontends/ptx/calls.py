@@ -1,0 +1,124 @@
+"""How values get into and out of a call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from equikern.frontends.ptx import syntax
+from equikern.frontends.ptx.builder import operation
+from equikern.frontends.ptx.context import Context, Unsupported
+from equikern.frontends.ptx.scopes import CallParameter, Scope
+from equikern.ir.ops import Op
+from equikern.ir.program import Operand, Register
+from equikern.ir.source import InputError
+from equikern.ir.types import F32, F64, I8, Type, integer
+
+
+class Call(NamedTuple):
+    function: syntax.Function
+    results: tuple[syntax.Operand, ...]
+    arguments: tuple[syntax.Operand, ...]
+
+
+def resolve(c: Context) -> Call:
+    operands = list(c.operands(1, optional=3))
+    results = operands.pop(0) if isinstance(operands[0], syntax.Vector) else syntax.Vector(())
+    name, arguments, *_ = *operands, syntax.Vector(()), None
+    if not isinstance(name, str) or c.scope.find(name) is not None:
+        raise Unsupported("through a pointer")
+    if (function := c.unit.functions.get(c.unit.aliases.get(name, name))) is None:
+        raise InputError(f"{name} is not declared", c.span)
+    if isinstance(results, syntax.Vector) and isinstance(arguments, syntax.Vector) and not function.is_kernel:
+        if (len(results.items), len(arguments.items)) == (len(function.results), len(function.parameters)):
+            return Call(function, results.items, arguments.items)
+    raise InputError(f"the call does not match the declaration of {name}", c.span)
+
+
+def enter(c: Context, call: Call, callee: Scope) -> None:
+    for declaration in (*call.function.parameters, *call.function.results):
+        callee.declare(declaration, c.span)
+    for declaration, argument in zip(call.function.parameters, call.arguments, strict=True):
+        formal = callee.find(declaration.name)
+        if isinstance(formal, Register):
+            c.write(formal, _argument(c, argument, formal.type))
+        elif isinstance(formal, CallParameter) and (actual := _parameter(c, argument)):
+            formal.pieces.update(actual.pieces)
+        elif isinstance(formal, CallParameter) and 0 < formal.size <= 8:
+            store(c, formal, 0, c.read(argument, integer(8 * formal.size)))
+        else:
+            raise Unsupported
+
+
+def leave(c: Context, call: Call, callee: Scope) -> None:
+    for declaration, result in zip(call.function.results, call.results, strict=True):
+        formal = callee.find(declaration.name)
+        if isinstance(formal, Register):
+            _give(c, result, formal)
+        elif isinstance(formal, CallParameter) and (actual := _parameter(c, result)):
+            for offset, piece in formal.pieces.items():
+                store(c, actual, offset, piece)
+        elif isinstance(formal, CallParameter) and 0 < formal.size <= 8:
+            _give(c, result, load(c, formal, 0, integer(8 * formal.size)))
+        else:
+            raise Unsupported
+
+
+def external(c: Context, call: Call) -> None:
+    """A function that the file only declares can be modelled if it takes and gives floats of one width."""
+    declarations = (*call.function.results, *call.function.parameters)
+    widths = {(d.qualifiers[-1][1:] if d.qualifiers and not d.dimensions else "") for d in declarations}
+    if len(call.results) != 1 or widths not in ({"32"}, {"64"}):
+        raise Unsupported(f"of {call.function.name}, which is only declared")
+    type = F32 if widths == {"32"} else F64
+    arguments = [_argument(c, argument, type) for argument in call.arguments]
+    _give(c, call.results[0], c.apply(operation(Op.CALL, type, data=call.function.name), *arguments))
+
+
+def store(c: Context, parameter: CallParameter, offset: int, value: Operand) -> None:
+    size = value.type.bits // 8
+    _check_bounds(parameter, offset, size)
+    register = Register(f"{parameter.name}+{offset}", integer(value.type.bits))
+    if any(piece != register for _, piece in _overlapping(parameter, offset, size)):
+        raise Unsupported
+    parameter.pieces[offset] = register
+    c.write(register, value)
+
+
+def load(c: Context, parameter: CallParameter, offset: int, type: Type) -> Operand:
+    size = type.bits // 8
+    _check_bounds(parameter, offset, size)
+    found: dict[int, Operand] = {}
+    for start, piece in _overlapping(parameter, offset, size):
+        if start <= offset and offset + size <= start + piece.type.bits // 8:
+            return c.extract(piece, 8 * (offset - start), type)
+        found.update(enumerate(c.split(piece, I8), start))
+    return c.join([found.get(at) or c.apply(operation(Op.UNDEFINED, I8)) for at in range(offset, offset + size)])
+
+
+def _check_bounds(parameter: CallParameter, offset: int, size: int) -> None:
+    if not 0 <= offset <= parameter.size - size:
+        raise Unsupported
+
+
+def _overlapping(parameter: CallParameter, offset: int, size: int) -> Iterator[tuple[int, Register]]:
+    for start in range(offset - 7, offset + size):
+        if (piece := parameter.pieces.get(start)) and start + piece.type.bits // 8 > offset:
+            yield start, piece
+
+
+def _parameter(c: Context, operand: syntax.Operand) -> CallParameter | None:
+    entity = c.scope.find(operand) if isinstance(operand, str) else None
+    return entity if isinstance(entity, CallParameter) else None
+
+
+def _argument(c: Context, operand: syntax.Operand, type: Type) -> Operand:
+    parameter = _parameter(c, operand)
+    return load(c, parameter, 0, type) if parameter else c.read(operand, type)
+
+
+def _give(c: Context, operand: syntax.Operand, value: Operand) -> None:
+    if parameter := _parameter(c, operand):
+        store(c, parameter, 0, value)
+    else:
+        c.assign(operand, value)
