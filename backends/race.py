@@ -78,12 +78,12 @@ def solve(query: Query, deadline: float) -> Answer:
     with POOL.lock:
         race = _Race(query, settings.entrants(query.logic), deadline, needed=2 if settings.cross_check else 1)
         answer = race.run()
-    if len({one.status for one in race.answers}) > 1:
+    for recorder in settings.recorders:
+        recorder(Record(query, answer))
+    if race.disputed:
         from equikern.backends.scripts import disagreement
 
         raise disagreement(query, race.answers, settings.disagreements or home() / "disagreements")
-    for recorder in settings.recorders:
-        recorder(Record(query, answer))
     return answer
 
 
@@ -120,23 +120,27 @@ class _Race:
         self.began = time.monotonic()
         self.others_start = self.began + START_UP
 
+    @property
+    def disputed(self) -> bool:
+        return len({answer.status for answer in self.answers}) > 1
+
     def run(self) -> Answer:
         try:
-            while len(self.answers) < self.needed and (self.waiting or self.running):
-                if time.monotonic() >= self.deadline:
-                    break
+            while len(self.answers) < self.needed and self._anyone_left() and time.monotonic() < self.deadline:
                 self._step()
-            answer = self._result()
             if self.answers:
                 self._let_losers_finish()
+            for worker in self.running:
+                if worker.busy:  # one that is still starting has not been given the query, and is kept
+                    POOL.kill(worker)
         except BaseException:
             for worker in self.running:  # one may be halfway through a message
                 POOL.kill(worker)
             raise
-        for worker in self.running:
-            if worker.busy:  # one that is still starting has not been given the query, and is kept
-                POOL.kill(worker)
-        return evolve(answer, seconds=time.monotonic() - self.began)
+        return evolve(self._result(), seconds=time.monotonic() - self.began)
+
+    def _anyone_left(self) -> bool:
+        return bool(self.waiting or self.running)
 
     def _step(self) -> None:
         now = time.monotonic()
@@ -202,8 +206,10 @@ class _Race:
                     self._hear(worker)
 
     def _result(self) -> Answer:
+        if self.disputed:
+            return Answer(Status.UNKNOWN, reason="solvers disagree")
         if self.answers:
             return evolve(self.answers[0], confirmed_by=self.answers[1].solver if self.answers[1:] else None)
-        timed_out = bool(self.running or self.waiting)
+        timed_out = self._anyone_left()
         reasons = ["time ran out", *self.failures] if timed_out else self.failures
         return Answer(Status.UNKNOWN, reason="; ".join(reasons), timed_out=timed_out)

@@ -43,6 +43,14 @@ def home() -> Path:
     return Path(os.environ.get("EQUIKERN_HOME") or ".equikern")
 
 
+def versions() -> dict[str, str | None]:
+    """Of the default solvers, without loading them. None for one that is not installed."""
+    from importlib.metadata import distributions
+
+    packages = {BITWUZLA: "bitwuzla", Z3: "z3-solver", CVC5: "cvc5"}
+    return {one.name: next((d.version for d in distributions(name=packages[one])), None) for one in DEFAULT}
+
+
 def resolve(wanted: Iterable[str | Solver]) -> tuple[Solver, ...]:
     found = tuple(dict.fromkeys(_named(one) if isinstance(one, str) else one for one in wanted))
     if not found:

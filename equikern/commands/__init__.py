@@ -2,6 +2,13 @@
 
 COMMANDS = (
     "verify",
+    "explain",
+    "repro",
+    "report",
+    "retry",
     "ir",
     "run",
+    "doctor",
+    "export",
+    "bench",
 )

@@ -193,11 +193,33 @@ def test_logics():
         assert to_query(smt.equal(term, term)).logic == logic
 
 
+def uses_all_of(logic):
+    """A satisfiable formula with every feature that the logic's name promises."""
+    m, name = smt.manager(), logic.removeprefix("QF_")
+    sorts = {"BV": smt.bv(8), "FP": fp.sort(5, 11), "I": smt.INT, "R": smt.REAL}
+    parts = []
+    for letters, sort in [("", smt.BOOL), *sorts.items()]:
+        if letters not in name:
+            continue
+        x, y, z = (smt.symbol(stem + letters, sort) for stem in "xyz")
+        parts.append(smt.equal(x, y))
+        if "UF" in name:
+            parts.append(smt.equal(smt.apply("f", sort, x), x))
+        if name.startswith("A") and letters in ("BV", "I"):
+            parts.append(smt.equal(m.Select(smt.symbol("a", smt.sorts.ArrayType(sort, sort)), x), x))
+        if "N" in name and letters in ("I", "R"):
+            parts.append(smt.equal(m.Times(x, y), x))
+        if name == logic:
+            parts.append(m.Exists([z], smt.equal(z, x)))
+    return m.And(parts)
+
+
 @pytest.mark.parametrize("solver", DEFAULT, ids=lambda solver: solver.name)
 def test_solvers_accept_the_logics_that_they_are_given(solver):
-    with race.using([solver]):
-        for logic in filter(solver.has, [*logics.LOGICS, "ALL"]):
-            assert race.solve(Query(f"(set-logic {logic})\n(assert false)\n", logic), math.inf).unsat, logic
+    for logic in filter(solver.has, logics.LOGICS):
+        assert to_query(uses_all_of(logic)).logic == logic
+        answer = ask(uses_all_of(logic), solver)
+        assert answer.sat, (logic, answer.reason)
 
 
 def test_what_has_no_standard_spelling_is_refused():

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -118,6 +119,26 @@ def test_a_worker_that_died_while_idle_is_replaced(log):
     assert run(solver).unsat
 
 
+@on_linux
+def test_an_interrupted_query_leaves_no_stale_answer(log):
+    class Interrupt(BaseException):
+        pass
+
+    def interrupt(*_):
+        raise Interrupt
+
+    solver = mock("slow", f"log {log}", "sleep 1", "unsat")
+    before = signal.signal(signal.SIGUSR1, interrupt)
+    with ThreadPoolExecutor(1) as thread, pytest.raises(Interrupt):
+        main = threading.get_ident()
+        thread.submit(lambda: soon(lambda: pids(log)) and signal.pthread_kill(main, signal.SIGUSR1))
+        run(solver)
+    signal.signal(signal.SIGUSR1, before)
+    assert not alive(pids(log)[0])
+    assert run(solver).unsat
+    assert len(set(pids(log))) == 2
+
+
 PARENT = """
 import math, os, sys, time
 from mock_solvers import mock
@@ -174,8 +195,10 @@ def test_a_worker_imports_nothing_heavy():
 
 def test_cross_check_catches_a_liar(tmp_path):
     liar = mock("liar", "sat", rank=1)
+    records = []
     with pytest.raises(Disagreement, match=r"k\.ptx:3.*liar says sat") as caught:
-        run(liar, mock("broken", "crash", rank=2), "z3", cross_check=True)
+        run(liar, mock("broken", "crash", rank=2), "z3", cross_check=True, recorder=records.append)
+    assert [record.answer.decided for record in records] == [False]
     assert caught.value.path.parent == tmp_path / "disagreements"
     assert scripts.load(caught.value.path)[0].text == FALSE.text
 

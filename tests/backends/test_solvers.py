@@ -8,6 +8,7 @@ import pytest
 from equikern.backends import formulas as smt
 from equikern.backends import race
 from equikern.backends.query import SolverError
+from equikern.backends.solvers import versions
 
 
 def thirds(solver):
@@ -94,3 +95,7 @@ def test_a_plug_in_is_found_by_its_entry_point(tmp_path, monkeypatch):
     for name, message in [("odd", "not a Solver"), ("lost", "does not load")]:
         with pytest.raises(SolverError, match=message):
             thirds(name)
+
+
+def test_versions():
+    assert {name for name, version in versions().items() if version[0].isdigit()} == {"bitwuzla", "z3", "cvc5"}
