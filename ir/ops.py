@@ -151,6 +151,7 @@ class Flag(enum.Flag):
     ALIGNED = enum.auto()  # every live lane of the wave must run this same instruction
     ARRIVE = enum.auto()  # count at the barrier, but do not wait
     ORDERS = enum.auto()  # orders memory accesses
+    REAL_ONLY = enum.auto()  # on a NOTE: how the kernel rounds is left open, so only real semantics applies
 
 
 class Space(enum.Enum):
