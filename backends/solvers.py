@@ -33,8 +33,8 @@ Z3 = Solver("z3", "z3", rank=20)
 CVC5 = Solver("cvc5", "cvc5", ("fp-exp=true",), rank=30)
 CVC5_INT = Solver("cvc5-int", "cvc5", ("solve-bv-as-int=sum",), logics="QF_(UF)?BV", rank=40)
 
-DEFAULT = (BITWUZLA, Z3, CVC5)
-BUILT_IN = {solver.name: solver for solver in (*DEFAULT, CVC5_INT)}
+DEFAULT = (BITWUZLA, Z3, CVC5, CVC5_INT)
+BUILT_IN = {solver.name: solver for solver in DEFAULT}
 
 _KEYS = {"command": list, "base": str, "options": list, "logics": str, "rank": int}
 
@@ -44,11 +44,11 @@ def home() -> Path:
 
 
 def versions() -> dict[str, str | None]:
-    """Of the default solvers, without loading them. None for one that is not installed."""
+    """Of the built-in solvers, without loading them. None for one that is not installed."""
     from importlib.metadata import distributions
 
-    packages = {BITWUZLA: "bitwuzla", Z3: "z3-solver", CVC5: "cvc5"}
-    return {one.name: next((d.version for d in distributions(name=packages[one])), None) for one in DEFAULT}
+    packages = {"bitwuzla": "bitwuzla", "z3": "z3-solver", "cvc5": "cvc5"}
+    return {name: next((d.version for d in distributions(name=package)), None) for name, package in packages.items()}
 
 
 def resolve(wanted: Iterable[str | Solver]) -> tuple[Solver, ...]:

@@ -78,13 +78,19 @@ def _cvc5(options: Sequence[str]) -> Solve:
 
 
 def _bitwuzla(options: Sequence[str]) -> Solve:
+    import re
+
     import bitwuzla
 
     def solve(text: str, names: Sequence[str]) -> str:
         settings = bitwuzla.Options()
         for name, value in [["produce-models", "true"], *_settings(options)]:
             settings.set(name, int(value) if value.isdigit() else {"true": True, "false": False}.get(value, value))
-        parser = bitwuzla.Parser(bitwuzla.TermManager(), settings)
+        terms = bitwuzla.TermManager()
+        # Bitwuzla refuses formats that it may get wrong, but its parser checks only declarations, not conversions.
+        for exponent, significand in set(re.findall(r"to_fp(?:_unsigned)?\s+(\d+)\s+(\d+)", text)):
+            terms.mk_fp_sort(int(exponent), int(significand))
+        parser = bitwuzla.Parser(terms, settings)
         parser.parse(text, True, False)  # only parse, and from a string
         solver = parser.bitwuzla()
         if (result := solver.check_sat()) != bitwuzla.Result.SAT:

@@ -28,7 +28,7 @@ class Format(enum.StrEnum):
 
 def command(
     paths: Annotated[list[str], typer.Argument(help="Contracts, .smt2 files, or folders of them.")],
-    solvers: Annotated[str, typer.Option(metavar="NAMES", help="Solvers and configurations.")] = "z3,cvc5,bitwuzla",
+    solvers: Annotated[str | None, typer.Option(metavar="NAMES", help="With commas (the built-in ones).")] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For one solver on one query.")] = 10.0,
     repeats: Annotated[int, typer.Option(min=1, metavar="N", help="The median run counts.")] = 3,
     format: Annotated[Format, typer.Option(help="How to print the scores.")] = Format.TABLE,
@@ -46,14 +46,14 @@ def command(
     """
     from equikern.backends.bench import summary
     from equikern.backends.bench.measure import Bench
-    from equikern.backends.solvers import home, resolve
+    from equikern.backends.solvers import DEFAULT, home, resolve
 
     if not 0 < timeout < math.inf:
         raise InputError(f"timeout must be a positive number, not {timeout}")
     if plots and not importlib.util.find_spec("matplotlib"):
         raise InputError("--plots needs matplotlib: install equikern[plot]")
     try:
-        chosen = resolve(solvers.replace(",", " ").split())
+        chosen = DEFAULT if solvers is None else resolve(solvers.replace(",", " ").split())
         bench = Bench(chosen, timeout, repeats, output or home() / "bench")
         measurements = _measure(bench, paths)
     except SolverError as error:

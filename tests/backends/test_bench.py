@@ -84,7 +84,7 @@ def test_a_script_that_is_not_one_query_is_refused(tmp_path, text, message):
 def test_real_solvers_alone_and_racing(tmp_path):
     measurements = Bench(DEFAULT, 30, 1, tmp_path).measure([*RECORDS, RECORDS[0]])
     solved = {score.entrant: score.solved for score in summary.scores(measurements) if score.by == "all"}
-    assert solved == {"bitwuzla": 1, "z3": 2, "cvc5": 2, RACE: 2, VIRTUAL_BEST: 2}
+    assert solved == {"bitwuzla": 1, "z3": 2, "cvc5": 2, "cvc5-int": 1, RACE: 2, VIRTUAL_BEST: 2}
     assert not any(one.disagreement for one in measurements)
 
 

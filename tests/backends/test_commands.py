@@ -25,7 +25,7 @@ def test_bench_on_a_folder_of_scripts(equikern, home):
     done = equikern("bench", "queries", "--format", "json")
     assert (done.returncode, done.stderr) == (0, "")
     (query,) = json.loads(done.stdout)["queries"]
-    assert list(query["runs"]) == ["z3", "cvc5", "bitwuzla", "race", "virtual best"]
+    assert list(query["runs"]) == ["bitwuzla", "z3", "cvc5", "cvc5-int", "race", "virtual best"]
     assert {run["ending"] for run in query["runs"].values()} == {"unsat"}
     assert equikern("bench", "queries", "--format", "json").stdout == done.stdout  # from the journal
 

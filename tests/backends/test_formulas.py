@@ -108,6 +108,19 @@ def test_reals_and_small_formats(solver):
     assert value(fp.convert(RNE, f32(1 + 2**-7), 8, 8), solver) == 0x3F81
 
 
+def test_bitwuzla_is_kept_from_formats_that_it_does_not_vouch_for():
+    x = fp.from_bits(smt.symbol("x", smt.bv(16)), 8, 8)
+    assert "experimental" in ask(fp.lt(x, x), "bitwuzla").reason
+    assert race.check(fp.lt(x, x), math.inf, origin="test").unsat
+
+
+def test_the_default_race_sees_through_division_by_multiplying():
+    m = smt.manager()
+    x = m.BVZExt(smt.symbol("x", smt.bv(32)), 32)
+    third = m.BVLShr(m.BVMul(x, m.BV(0xAAAAAAAB, 64)), m.BV(33, 64))
+    assert race.check(m.NotEquals(m.BVUDiv(x, m.BV(3, 64)), third), time.monotonic() + 60, origin="test").unsat
+
+
 @arithmetic_solver
 def test_algebraic_numbers_are_approximated_and_marked(solver):
     m = smt.manager()
