@@ -5,7 +5,7 @@ A register is a row of bits. Its type fixes the width, and each operation says h
 
 from __future__ import annotations
 
-from attrs import frozen
+from attrs import field, frozen
 
 from equikern.ir.ops import Operation, Space
 from equikern.ir.source import Span
@@ -84,6 +84,7 @@ class Kernel:
     block_dim: tuple[int, int, int] | None = None  # the only one that it may be launched with
     max_threads: int = 1024
     cluster: tuple[int, int, int] | None = None
+    code: str | None = field(default=None, eq=False, repr=False)  # what a GPU's driver can load, to reproduce a failure
 
 
 @frozen

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint benchmarks clean
+
+# Two of the three kernels are wrong, so the expected exit status is 1.
+demo: .venv/base
+	$(BIN)/equikern verify examples/gemm; test $$? -eq 1
+
+test: .venv/dev
+	$(BIN)/pytest -q
+
+lint: .venv/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/types
+
+benchmarks: .venv/dev
+	$(BIN)/python benchmarks/run.py
+
+clean:
+	rm -rf .venv .equikern .mypy_cache build dist
+
+.venv/base: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --disable-pip-version-check -e .
+	touch $@
+
+.venv/dev: .venv/base
+	$(BIN)/pip install -q --disable-pip-version-check -e ".[dev]"
+	touch $@

@@ -1,0 +1,3 @@
+from equikern.cli import main
+
+main()

@@ -1,0 +1,51 @@
+"""The key under which a verdict may be reused."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import importlib
+import pickle
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from attrs import evolve
+
+from equikern.backends.solvers import DEFAULT, resolve
+from equikern.ir.contract import Contract
+from equikern.settings import Settings
+
+_LAYERS = ("", ".backends", ".checker", ".engine", ".frontends", ".ir", ".lemmas", ".semantics")
+_LIBRARIES = ("bitwuzla", "cvc5", "gmpy2", "numpy", "pysmt", "python-flint", "z3-solver")
+
+
+def key(variants: Mapping[str, Contract], settings: Settings) -> str | None:
+    """A digest of the contracts as lowered, so that it covers headers, imports and compilers without naming them."""
+    chosen = (evolve(settings.options, lemmas=()), resolve(settings.solvers or DEFAULT), settings.cross_check)
+    packs = _digest(file for path in map(Path, settings.lemmas) for file in (path, *sorted(path.rglob("*.toml"))))
+    try:
+        return hashlib.sha256(pickle.dumps((dict(variants), repr(chosen), packs, _installation()))).hexdigest()
+    except RecursionError:
+        return None
+
+
+def versions(libraries: Iterable[str] = _LIBRARIES) -> dict[str, str | None]:
+    from importlib import metadata
+
+    return {name: next((found.version for found in metadata.distributions(name=name)), None) for name in libraries}
+
+
+@functools.cache
+def _installation() -> str:
+    """Equikern's own code, grammars and lemma packs, and the versions of what it relies on."""
+    folders = (Path(importlib.import_module(f"equikern{layer}").__path__[0]) for layer in _LAYERS)
+    files = {file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".lark", ".toml")}
+    return f"{_digest(sorted(files))} {versions()}"
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for file in files:
+        if file.is_file():
+            digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()

@@ -1,0 +1,124 @@
+"""A failure rebuilt, so that it can be run again."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import evolve
+
+from equikern import gpu
+from equikern.claims import claims, launches
+from equikern.comparison import Comparison, compare
+from equikern.execution import Arrays, Machine, parameters
+from equikern.formats.escape import printable
+from equikern.ir.contract import Contract, Role
+from equikern.ir.source import InputError, Stuck
+from equikern.ir.tensor import evaluate
+from equikern.semantics.inputs import Inputs
+from equikern.settings import Settings
+from equikern.store import Entry, Store
+
+MAX_BYTES = 16 << 30  # of all the tensors together
+
+_HANGS = ("deadlock", "barrier", "collective")  # faults that are never run on a GPU
+
+
+def load_case(finding: str, witness: str = "typical", home: str | os.PathLike[str] | None = None) -> Case:
+    """Rebuild a finding's `minimal` or `typical` witness, for the kernel as it now stands."""
+    if witness not in ("minimal", "typical"):
+        raise InputError(f"a witness is minimal or typical, not {witness!r}")
+    with Store(home) as store:
+        return Case(store.finding(finding), witness)
+
+
+def variants_of(entry: Entry) -> Mapping[str, Contract]:
+    """The contracts behind a stored result, read again from their files."""
+    with contextlib.chdir(entry.folder):
+        found = claims(entry.target, Settings(**entry.options).semantics)
+        for claim in found:
+            if claim.name in (None, entry.result.kernel):
+                return claim.variants()
+    raise InputError(f"{entry.target.path} no longer has {entry.result.kernel}")
+
+
+class Case:
+    """`grid` and `kernel_args` are those of the first launch. `spec_args` holds the inputs by name."""
+
+    def __init__(self, entry: Entry, witness: str) -> None:
+        witnesses = entry.evidence.get("witnesses", {})
+        record = witnesses.get(witness) or witnesses.get("minimal")
+        if not record or not record["inputs"]:
+            raise InputError(f"{entry.result.id} is {entry.result.kind}, and has no input to run")
+        self._result, self._record = entry.result, record
+        self._inputs = Inputs.from_recipe(record["inputs"])
+        self.sizes: dict[str, int] = record["sizes"]
+        self._contract = _at_sizes(variants_of(entry), entry.evidence["variant"], self.sizes)
+        if sum(buffer.extent * buffer.dtype.size for buffer in self._inputs.buffers.values()) > MAX_BYTES:
+            raise Stuck(f"the witness needs more than {MAX_BYTES >> 30} GiB")
+
+    @property
+    def grid(self) -> tuple[int, ...]:
+        return tuple(int(evaluate(extent, self.sizes)) for extent in launches(self._contract)[0].grid)
+
+    @property
+    def block(self) -> tuple[int, ...]:
+        return tuple(int(evaluate(extent, self.sizes)) for extent in launches(self._contract)[0].block)
+
+    @functools.cached_property
+    def kernel_args(self) -> tuple[Any, ...]:
+        """An array for each pointer, in the tensor's own type and strides, and a NumPy scalar for each value."""
+        return parameters(launches(self._contract)[0], self.sizes, self._tensors)
+
+    @functools.cached_property
+    def spec_args(self) -> dict[str, Any]:
+        buffers = self._inputs.buffers.values()
+        return {buffer.name: self._inputs.array(buffer.name) for buffer in buffers if buffer.role in _READ}
+
+    def output(self, name: str) -> Any:
+        """What a launch on `kernel_args` has left in a tensor. If there has been none, the kernel is run now."""
+        if name not in self._inputs.buffers:
+            raise InputError(f"there is no tensor {name!r}; there are {', '.join(self._inputs.buffers)}")
+        if "kernel_args" in vars(self) and self._tensors[name].tobytes() != self._machine().fresh(name).tobytes():
+            return self._tensors[name]
+        return self._outputs[name]
+
+    def compare(self, use_gpu: bool = True) -> Comparison:
+        """Run the kernel and the other side, on a GPU where there is one that can."""
+        machine = self._machine(use_gpu)
+        try:
+            found, wanted = machine.run(self._contract.steps), machine.run(self._contract.other)
+        except (gpu.GpuError, InputError, Stuck) as fault:
+            return Comparison(machine.name, fault=str(fault))
+        return compare(self._contract, found, wanted, self._record, machine.name)
+
+    def __str__(self) -> str:
+        sizes = "".join(f", {name} = {value}" for name, value in self.sizes.items())
+        return printable(f"{self._result.id} {self._result.kind}: {self._result.kernel}{sizes}")
+
+    @functools.cached_property
+    def _tensors(self) -> Arrays:
+        return {name: self._machine().fresh(name) for name in self._inputs.buffers}
+
+    @functools.cached_property
+    def _outputs(self) -> Arrays:
+        return self._machine().run(self._contract.steps)
+
+    def _machine(self, use_gpu: bool = True) -> Machine:
+        safe = not any(word in (self._result.fault or "") for word in _HANGS)
+        return Machine(self._contract, self.sizes, self._inputs, gpu.find() if use_gpu and safe else None)
+
+
+_READ = (Role.IN, Role.INOUT)
+
+
+def _at_sizes(variants: Mapping[str, Contract], label: str, sizes: Mapping[str, int]) -> Contract:
+    """The variant that failed; after an edit, any that serves these sizes."""
+    for _, contract in sorted(variants.items(), key=lambda item: item[0] != label):
+        allowed = all(sizes.get(name, -1) in values for name, values in contract.sizes.items())
+        if allowed and all(evaluate(condition, sizes) for condition in contract.assume):
+            return evolve(contract, sizes={name: (sizes[name],) for name in contract.sizes})
+    raise InputError("the contract no longer allows the witness's sizes")

@@ -1,0 +1,75 @@
+"""Where one run's outputs differ from the other side's. This illustrates a verdict, and never makes one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from equikern.formats.escape import printable
+from equikern.ir.contract import Contract, Role, Semantics
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+@frozen(eq=False)
+class Difference:
+    name: str
+    found: NDArray[Any]
+    wanted: NDArray[Any]
+    wrong: NDArray[np.bool_]
+    shown: tuple[int, ...] | None  # the witness's element
+
+    def __str__(self) -> str:
+        lines = [f"{printable(self.name)}: {self.wrong.sum()} of {self.wrong.size} elements differ"]
+        indices = [self.shown] if self.shown is not None else []
+        indices += [np.unravel_index(flat, self.wrong.shape) for flat in np.flatnonzero(self.wrong)[:4]]
+        for index in dict.fromkeys(tuple(map(int, index)) for index in indices):
+            lines.append(f"  {list(index)}: kernel {self.found[index]!s}, spec {self.wanted[index]!s}")
+        return "\n".join(lines)
+
+
+@frozen
+class Comparison:
+    machine: str
+    differences: tuple[Difference, ...] = ()
+    fault: str | None = None
+
+    @property
+    def agrees(self) -> bool:
+        return not self.fault and not any(difference.wrong.any() for difference in self.differences)
+
+    def __str__(self) -> str:
+        outcome = [f"stopped: {printable(self.fault)}"] if self.fault else [*map(str, self.differences)]
+        return "\n".join([f"ran on {self.machine}", *(outcome or ["no fault showed in this run"])])
+
+
+def compare(contract: Contract, found: Arrays, wanted: Arrays, witness: Mapping[str, Any], machine: str) -> Comparison:
+    outputs = [t.name for t in contract.tensors.values() if t.role in (Role.OUT, Role.INOUT) and contract.other]
+    differences = []
+    for name in outputs:
+        shown = tuple(witness["index"]) if witness.get("output") == name else None
+        wrong = np.array(_wrong(contract, name, found[name], wanted[name]))
+        differences.append(Difference(name, found[name], wanted[name], wrong, shown))
+    return Comparison(machine, tuple(differences))
+
+
+@np.errstate(all="ignore")
+def _wrong(contract: Contract, name: str, found: NDArray[Any], wanted: NDArray[Any]) -> Any:
+    if not contract.tensors[name].dtype.type.is_float:
+        return found != wanted
+    found, wanted = found.astype(np.float64), wanted.astype(np.float64)
+    if contract.semantics is Semantics.BITS:
+        return (found.view(np.uint64) != wanted.view(np.uint64)) & ~(np.isnan(found) & np.isnan(wanted))
+    if contract.semantics is Semantics.TOLERANCE:
+        allowed = contract.atol + contract.rtol * np.abs(wanted)
+    else:  # rounding is no fault over the reals, so a few ulps of the narrowest format pass
+        bits = min(
+            tensor.dtype.type.fraction_bits for tensor in contract.tensors.values() if tensor.dtype.type.is_float
+        )
+        magnitude = np.nan_to_num(np.abs(wanted), posinf=0)
+        allowed = max(2.0 ** (1 - bits), 2.0 ** (8 - max(bits, 23))) * (magnitude + magnitude.mean())
+    return ~((found == wanted) | (np.abs(found - wanted) <= np.nan_to_num(allowed, posinf=0)) | np.isnan(wanted))

@@ -1,0 +1,93 @@
+"""Running a contract's launches on an NVIDIA GPU, through the driver alone."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from equikern.ir.contract import Launch
+
+Bytes = NDArray[np.uint8]
+
+_MAX_DYNAMIC_SHARED = 8  # a CUfunction_attribute
+_COOPERATIVE, _CLUSTER = 2, 4  # each a CUlaunchAttributeID
+
+
+class GpuError(Exception):
+    """The driver refused a call, or the kernel trapped."""
+
+
+class _Attribute(ctypes.Structure):
+    _fields_ = (("id", ctypes.c_uint64), ("value", ctypes.c_uint32 * 16))
+
+
+class _Configuration(ctypes.Structure):
+    _fields_ = (
+        ("dimensions", ctypes.c_uint32 * 6),
+        ("shared_bytes", ctypes.c_uint32),
+        ("stream", ctypes.c_void_p),
+        ("attributes", ctypes.POINTER(_Attribute)),
+        ("count", ctypes.c_uint32),
+    )
+
+
+@functools.cache
+def find() -> Gpu | None:
+    try:
+        return Gpu()
+    except (OSError, GpuError):
+        return None
+
+
+class Gpu:
+    def __init__(self) -> None:
+        self._driver = ctypes.CDLL("libcuda.so.1")
+        self._call("cuInit", 0)
+        name = ctypes.create_string_buffer(256)
+        self._call("cuDeviceGetName", name, len(name), 0)
+        self.name = name.value.decode()
+        self._call("cuCtxSetCurrent", self._made("cuDevicePrimaryCtxRetain", 0))
+
+    def upload(self, data: Bytes) -> int:
+        address = self._made("cuMemAlloc_v2", ctypes.c_size_t(max(data.size, 1)))
+        self._call("cuMemcpyHtoD_v2", address, data.ctypes, ctypes.c_size_t(data.size))
+        return address.value or 0
+
+    def download(self, address: int, data: Bytes) -> None:
+        """The memory is then freed."""
+        self._call("cuMemcpyDtoH_v2", data.ctypes, ctypes.c_void_p(address), ctypes.c_size_t(data.size))
+        self._call("cuMemFree_v2", ctypes.c_void_p(address))
+
+    def launch(
+        self, launch: Launch, shape: tuple[int, ...], shared: int, arguments: list[bytes], held: Mapping[str, Bytes]
+    ) -> None:
+        """`shape` is the grid and then the block. `held` fills the module's variables."""
+        module = self._made("cuModuleLoadData", (launch.kernel.code or "").encode())
+        function = self._made("cuModuleGetFunction", module, launch.kernel.name.encode())
+        for name, data in held.items():
+            address = self._made("cuModuleGetGlobal_v2", None, module, name.encode())
+            self._call("cuMemcpyHtoD_v2", address, data.ctypes, ctypes.c_size_t(data.size))
+        self._call("cuFuncSetAttribute", function, _MAX_DYNAMIC_SHARED, shared)
+        attributes = [_Attribute(_COOPERATIVE, (1,))] * launch.cooperative
+        attributes += [_Attribute(_CLUSTER, launch.cluster)] * (launch.cluster != (1, 1, 1))
+        configuration = _Configuration(shape, shared, None, (_Attribute * 2)(*attributes), len(attributes))
+        parameters = (ctypes.c_char_p * len(arguments))(*arguments)
+        self._call("cuLaunchKernelEx", ctypes.byref(configuration), function, parameters, None)
+        self._call("cuCtxSynchronize")
+        self._call("cuModuleUnload", module)
+
+    def _made(self, name: str, *arguments: Any) -> ctypes.c_void_p:
+        handle = ctypes.c_void_p()
+        self._call(name, ctypes.byref(handle), *arguments)
+        return handle
+
+    def _call(self, name: str, *arguments: Any) -> None:
+        if status := getattr(self._driver, name)(*arguments):
+            label = ctypes.c_char_p()
+            self._driver.cuGetErrorName(status, ctypes.byref(label))
+            raise GpuError(f"{name} gave {label.value.decode() if label.value else status}")
