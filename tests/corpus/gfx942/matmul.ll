@@ -1,0 +1,994 @@
+; ModuleID = 'LLVMDialectModule'
+source_filename = "LLVMDialectModule"
+target datalayout = "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
+target triple = "amdgpu9.42-amd-amdhsa"
+
+@global_smem = external addrspace(3) global [0 x i8], align 16
+
+; Function Attrs: norecurse nounwind
+define amdgpu_kernel void @matmul_kernel(ptr addrspace(1) inreg nofree readonly captures(none) %0, ptr addrspace(1) inreg nofree readonly captures(none) %1, ptr addrspace(1) inreg nofree writeonly captures(none) %2, i32 inreg %3, i32 inreg %4, i32 inreg %5, i32 inreg %6, i32 inreg %7, i32 inreg %8, ptr addrspace(1) inreg nofree readnone captures(none) %9, ptr addrspace(1) inreg nofree readnone captures(none) %10) local_unnamed_addr #0 !dbg !4 {
+  %12 = tail call i32 @llvm.amdgcn.workitem.id.x(), !dbg !12
+  %13 = tail call i32 @llvm.amdgcn.readfirstlane.i32(i32 %12), !dbg !12
+  %14 = lshr i32 %13, 6, !dbg !12
+  %15 = and i32 %14, 3, !dbg !12
+  %16 = tail call i32 @llvm.amdgcn.workgroup.id.x(), !dbg !13
+  %17 = add i32 %3, 31, !dbg !14
+  %18 = sdiv i32 %17, 32, !dbg !19
+  %19 = add i32 %4, 31, !dbg !20
+  %20 = sdiv i32 %19, 32, !dbg !22
+  %21 = shl nsw i32 %20, 3, !dbg !23
+  %.frozen = freeze i32 %21, !dbg !24
+  %22 = sdiv i32 %16, %.frozen, !dbg !24
+  %23 = shl i32 %22, 3, !dbg !24
+  %24 = sub i32 %18, %23, !dbg !25
+  %25 = tail call i32 @llvm.smin.i32(i32 %24, i32 8), !dbg !26
+  %26 = mul i32 %22, %.frozen, !dbg !27
+  %.decomposed = sub i32 %16, %26, !dbg !27
+  %.frozen281 = freeze i32 %25, !dbg !28
+  %27 = sdiv i32 %.decomposed, %.frozen281, !dbg !28
+  %28 = mul i32 %27, %.frozen281, !dbg !27
+  %.decomposed282 = sub i32 %.decomposed, %28, !dbg !27
+  %29 = add i32 %.decomposed282, %23, !dbg !29
+  %30 = shl i32 %29, 5, !dbg !30
+  %31 = and i32 %12, 63, !dbg !31
+  %32 = shl nuw nsw i32 %15, 6, !dbg !31
+  %33 = or disjoint i32 %32, %31, !dbg !31
+  %34 = and i32 %12, 31, !dbg !31
+  %35 = lshr i32 %33, 3, !dbg !31
+  %36 = and i32 %12, 32, !dbg !31
+  %37 = shl nuw nsw i32 %12, 2, !dbg !31
+  %38 = and i32 %37, 28, !dbg !31
+  %39 = or disjoint i32 %30, %35, !dbg !30
+  %40 = shl i32 %27, 5, !dbg !32
+  %41 = or disjoint i32 %40, %38, !dbg !32
+  %42 = srem i32 %39, %3, !dbg !33
+  %43 = mul i32 %42, %6, !dbg !34
+  %44 = add i32 %43, %38, !dbg !34
+  %45 = add i32 %5, 31, !dbg !35
+  %46 = icmp sgt i32 %45, 31, !dbg !37
+  %47 = icmp slt i32 %38, %5, !dbg !38
+  %48 = and i1 %47, %46, !dbg !37
+  %49 = tail call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %0, i16 0, i64 2147483646, i32 159744), !dbg !39
+  %50 = shl i32 %44, 1, !dbg !39
+  %51 = select i1 %48, i32 %50, i32 -2147483648, !dbg !39
+  %52 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %49, i32 %51, i32 0, i32 0), !dbg !39
+  %53 = srem i32 %41, %4, !dbg !40
+  %54 = mul i32 %35, %7, !dbg !41
+  %55 = add i32 %53, %54, !dbg !41
+  %56 = icmp slt i32 %35, %5, !dbg !42
+  %57 = and i1 %46, %56, !dbg !37
+  %58 = tail call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %1, i16 0, i64 2147483646, i32 159744), !dbg !43
+  %59 = shl i32 %55, 1, !dbg !43
+  %60 = select i1 %57, i32 %59, i32 -2147483648, !dbg !43
+  %61 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %58, i32 %60, i32 0, i32 0), !dbg !43
+  %62 = shl i32 %7, 5, !dbg !44
+  %63 = shl nuw nsw i32 %33, 3, !dbg !39
+  %64 = lshr i32 %33, 1, !dbg !39
+  %65 = and i32 %64, 56, !dbg !39
+  %66 = xor i32 %65, %63, !dbg !39
+  %67 = getelementptr inbounds nuw i8, ptr addrspace(3) @global_smem, i32 %66, !dbg !39
+  store <2 x i32> %52, ptr addrspace(3) %67, align 8, !dbg !39
+  %68 = getelementptr inbounds nuw i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), i32 %63, !dbg !43
+  store <2 x i32> %61, ptr addrspace(3) %68, align 8, !dbg !43
+  %69 = icmp sgt i32 %45, 63, !dbg !37
+  %70 = add i32 %44, 32, !dbg !45
+  %71 = add i32 %5, -32, !dbg !46
+  %72 = icmp slt i32 %38, %71, !dbg !38
+  %73 = and i1 %69, %72, !dbg !37
+  %74 = shl i32 %70, 1, !dbg !39
+  %75 = select i1 %73, i32 %74, i32 -2147483648, !dbg !39
+  %76 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %49, i32 %75, i32 0, i32 0), !dbg !39
+  %77 = add i32 %55, %62, !dbg !47
+  %78 = icmp slt i32 %35, %71, !dbg !42
+  %79 = and i1 %69, %78, !dbg !37
+  %80 = shl i32 %77, 1, !dbg !43
+  %81 = select i1 %79, i32 %80, i32 -2147483648, !dbg !43
+  %82 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %58, i32 %81, i32 0, i32 0), !dbg !43
+  %83 = getelementptr inbounds nuw i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 2048), i32 %66, !dbg !39
+  store <2 x i32> %76, ptr addrspace(3) %83, align 8, !dbg !39
+  %84 = getelementptr inbounds nuw i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 6144), i32 %63, !dbg !43
+  store <2 x i32> %82, ptr addrspace(3) %84, align 8, !dbg !43
+  %85 = icmp sgt i32 %45, 95, !dbg !37
+  br i1 %85, label %.lr.ph, label %.._crit_edge_crit_edge, !dbg !37
+
+.._crit_edge_crit_edge:                           ; preds = %11
+  %.pre = shl nuw nsw i32 %34, 6, !dbg !39
+  %.pre67 = and i32 %37, 56, !dbg !39
+  %.pre69 = lshr exact i32 %36, 2, !dbg !39
+  %.pre71 = xor i32 %.pre67, %.pre69, !dbg !39
+  %.pre73 = or disjoint i32 %.pre71, %.pre, !dbg !39
+  %.pre75 = xor i32 %.pre73, 16, !dbg !39
+  %.pre77 = xor i32 %.pre73, 32, !dbg !39
+  %.pre79 = xor i32 %.pre73, 48, !dbg !39
+  %.pre81 = shl nuw nsw i32 %34, 1, !dbg !43
+  %.pre83 = shl nuw nsw i32 %36, 3, !dbg !43
+  br label %._crit_edge, !dbg !37
+
+.lr.ph:                                           ; preds = %11
+  %86 = lshr i32 %45, 5, !dbg !48
+  %.neg51 = add nsw i32 %5, -64
+  %87 = shl nuw nsw i32 %34, 6
+  %88 = and i32 %37, 56
+  %89 = lshr exact i32 %36, 2
+  %90 = xor i32 %88, %89
+  %91 = or disjoint i32 %90, %87
+  %92 = xor i32 %91, 16
+  %93 = xor i32 %91, 32
+  %94 = xor i32 %91, 48
+  %95 = shl nuw nsw i32 %34, 1
+  %96 = shl nuw nsw i32 %36, 3
+  %97 = icmp eq i32 %86, 3, !dbg !37
+  br i1 %97, label %.epil.preheader, label %.lr.ph.new, !dbg !37
+
+.lr.ph.new:                                       ; preds = %.lr.ph
+  %98 = and i32 %86, 67108862, !dbg !37
+  %99 = add nsw i32 %98, -4
+  br label %100, !dbg !37
+
+100:                                              ; preds = %100, %.lr.ph.new
+  %101 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 6144), %.lr.ph.new ], [ %324, %100 ]
+  %102 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), %.lr.ph.new ], [ %222, %100 ]
+  %103 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 2048), %.lr.ph.new ], [ %322, %100 ]
+  %104 = phi ptr addrspace(3) [ @global_smem, %.lr.ph.new ], [ %220, %100 ]
+  %105 = phi i32 [ 1, %.lr.ph.new ], [ %320, %100 ]
+  %.pn1557 = phi i32 [ %77, %.lr.ph.new ], [ %225, %100 ]
+  %.pn756 = phi i32 [ %70, %.lr.ph.new ], [ %224, %100 ]
+  %106 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %302, %100 ]
+  %107 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %303, %100 ]
+  %108 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %304, %100 ]
+  %109 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %305, %100 ]
+  %110 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %306, %100 ]
+  %111 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %307, %100 ]
+  %112 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %308, %100 ]
+  %113 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %309, %100 ]
+  %114 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %310, %100 ]
+  %115 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %311, %100 ]
+  %116 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %312, %100 ]
+  %117 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %313, %100 ]
+  %118 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %314, %100 ]
+  %119 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %315, %100 ]
+  %120 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %316, %100 ]
+  %121 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %317, %100 ]
+  %122 = phi i32 [ 0, %.lr.ph.new ], [ %326, %100 ]
+  %niter = phi i32 [ 0, %.lr.ph.new ], [ %niter.next.1, %100 ]
+  %123 = add i32 %.pn1557, %62, !dbg !47
+  %124 = shl nuw nsw i32 %122, 5, !dbg !46
+  %125 = sub i32 %.neg51, %124, !dbg !46
+  %126 = icmp slt i32 %38, %125, !dbg !38
+  %127 = shl i32 %.pn756, 1, !dbg !39
+  %128 = add i32 %127, 64, !dbg !39
+  %129 = select i1 %126, i32 %128, i32 -2147483648, !dbg !39
+  %130 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %49, i32 %129, i32 0, i32 0), !dbg !39
+  fence syncscope("workgroup") release, !dbg !39, !mmra !49
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !39
+  fence syncscope("workgroup") acquire, !dbg !39, !mmra !49
+  %131 = getelementptr inbounds nuw i8, ptr addrspace(3) %104, i32 %91, !dbg !39
+  %132 = load <4 x half>, ptr addrspace(3) %131, align 8, !dbg !39
+  %133 = getelementptr inbounds nuw i8, ptr addrspace(3) %104, i32 %92, !dbg !39
+  %134 = load <4 x half>, ptr addrspace(3) %133, align 8, !dbg !39
+  %135 = getelementptr inbounds nuw i8, ptr addrspace(3) %104, i32 %93, !dbg !39
+  %136 = load <4 x half>, ptr addrspace(3) %135, align 8, !dbg !39
+  %137 = getelementptr inbounds nuw i8, ptr addrspace(3) %104, i32 %94, !dbg !39
+  %138 = load <4 x half>, ptr addrspace(3) %137, align 8, !dbg !39
+  %139 = icmp slt i32 %35, %125, !dbg !42
+  %140 = shl i32 %123, 1, !dbg !43
+  %141 = select i1 %139, i32 %140, i32 -2147483648, !dbg !43
+  %142 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %58, i32 %141, i32 0, i32 0), !dbg !43
+  %143 = getelementptr inbounds nuw i8, ptr addrspace(3) %102, i32 %96, !dbg !43
+  %144 = getelementptr inbounds nuw i8, ptr addrspace(3) %143, i32 %95, !dbg !43
+  %145 = load <1 x half>, ptr addrspace(3) %144, align 2, !dbg !43
+  %146 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 64, !dbg !43
+  %147 = load <1 x half>, ptr addrspace(3) %146, align 2, !dbg !43
+  %148 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 128, !dbg !43
+  %149 = load <1 x half>, ptr addrspace(3) %148, align 2, !dbg !43
+  %150 = shufflevector <1 x half> %149, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %151 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 192, !dbg !43
+  %152 = load <1 x half>, ptr addrspace(3) %151, align 2, !dbg !43
+  %153 = shufflevector <1 x half> %152, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %154 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 512, !dbg !43
+  %155 = load <1 x half>, ptr addrspace(3) %154, align 2, !dbg !43
+  %156 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 576, !dbg !43
+  %157 = load <1 x half>, ptr addrspace(3) %156, align 2, !dbg !43
+  %158 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 640, !dbg !43
+  %159 = load <1 x half>, ptr addrspace(3) %158, align 2, !dbg !43
+  %160 = shufflevector <1 x half> %159, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %161 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 704, !dbg !43
+  %162 = load <1 x half>, ptr addrspace(3) %161, align 2, !dbg !43
+  %163 = shufflevector <1 x half> %162, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %164 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 1024, !dbg !43
+  %165 = load <1 x half>, ptr addrspace(3) %164, align 2, !dbg !43
+  %166 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 1088, !dbg !43
+  %167 = load <1 x half>, ptr addrspace(3) %166, align 2, !dbg !43
+  %168 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 1152, !dbg !43
+  %169 = load <1 x half>, ptr addrspace(3) %168, align 2, !dbg !43
+  %170 = shufflevector <1 x half> %169, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %171 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 1216, !dbg !43
+  %172 = load <1 x half>, ptr addrspace(3) %171, align 2, !dbg !43
+  %173 = shufflevector <1 x half> %172, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %174 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 1536, !dbg !43
+  %175 = load <1 x half>, ptr addrspace(3) %174, align 2, !dbg !43
+  %176 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 1600, !dbg !43
+  %177 = load <1 x half>, ptr addrspace(3) %176, align 2, !dbg !43
+  %178 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 1664, !dbg !43
+  %179 = load <1 x half>, ptr addrspace(3) %178, align 2, !dbg !43
+  %180 = shufflevector <1 x half> %179, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %181 = getelementptr inbounds nuw i8, ptr addrspace(3) %144, i32 1728, !dbg !43
+  %182 = load <1 x half>, ptr addrspace(3) %181, align 2, !dbg !43
+  %183 = shufflevector <1 x half> %182, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %184 = shufflevector <1 x half> %145, <1 x half> %147, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %185 = shufflevector <4 x half> %184, <4 x half> %150, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %186 = shufflevector <4 x half> %185, <4 x half> %153, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %187 = shufflevector <1 x half> %155, <1 x half> %157, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %188 = shufflevector <4 x half> %187, <4 x half> %160, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %189 = shufflevector <4 x half> %188, <4 x half> %163, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %190 = shufflevector <1 x half> %165, <1 x half> %167, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %191 = shufflevector <4 x half> %190, <4 x half> %170, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %192 = shufflevector <4 x half> %191, <4 x half> %173, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %193 = shufflevector <1 x half> %175, <1 x half> %177, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %194 = shufflevector <4 x half> %193, <4 x half> %180, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %195 = shufflevector <4 x half> %194, <4 x half> %183, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %196 = insertelement <16 x float> <float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float undef, float undef, float undef, float undef, float undef, float undef>, float %106, i64 0, !dbg !50
+  %197 = insertelement <16 x float> %196, float %107, i64 1, !dbg !50
+  %198 = insertelement <16 x float> %197, float %108, i64 2, !dbg !50
+  %199 = insertelement <16 x float> %198, float %109, i64 3, !dbg !50
+  %200 = insertelement <16 x float> %199, float %110, i64 4, !dbg !50
+  %201 = insertelement <16 x float> %200, float %111, i64 5, !dbg !50
+  %202 = insertelement <16 x float> %201, float %112, i64 6, !dbg !50
+  %203 = insertelement <16 x float> %202, float %113, i64 7, !dbg !50
+  %204 = insertelement <16 x float> %203, float %114, i64 8, !dbg !50
+  %205 = insertelement <16 x float> %204, float %115, i64 9, !dbg !50
+  %206 = insertelement <16 x float> %205, float %116, i64 10, !dbg !50
+  %207 = insertelement <16 x float> %206, float %117, i64 11, !dbg !50
+  %208 = insertelement <16 x float> %207, float %118, i64 12, !dbg !50
+  %209 = insertelement <16 x float> %208, float %119, i64 13, !dbg !50
+  %210 = insertelement <16 x float> %209, float %120, i64 14, !dbg !50
+  %211 = insertelement <16 x float> %210, float %121, i64 15, !dbg !50
+  %212 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %186, <4 x half> %132, <16 x float> %211, i32 0, i32 0, i32 0), !dbg !50
+  %213 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %189, <4 x half> %134, <16 x float> %212, i32 0, i32 0, i32 0), !dbg !50
+  %214 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %192, <4 x half> %136, <16 x float> %213, i32 0, i32 0, i32 0), !dbg !50
+  %215 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %195, <4 x half> %138, <16 x float> %214, i32 0, i32 0, i32 0), !dbg !50
+  %216 = add i32 %105, 1, !dbg !37
+  %217 = icmp slt i32 %216, 2, !dbg !37
+  %218 = select i1 %217, i32 %216, i32 0, !dbg !37
+  %219 = shl i32 %218, 10, !dbg !39
+  %220 = getelementptr [2 x i8], ptr addrspace(3) @global_smem, i32 %219, !dbg !39
+  fence syncscope("workgroup") release, !dbg !39, !mmra !49
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !39
+  fence syncscope("workgroup") acquire, !dbg !39, !mmra !49
+  %221 = getelementptr inbounds nuw i8, ptr addrspace(3) %220, i32 %66, !dbg !39
+  store <2 x i32> %130, ptr addrspace(3) %221, align 8, !dbg !39
+  %222 = getelementptr [2 x i8], ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), i32 %219, !dbg !43
+  %223 = getelementptr inbounds nuw i8, ptr addrspace(3) %222, i32 %63, !dbg !43
+  store <2 x i32> %142, ptr addrspace(3) %223, align 8, !dbg !43
+  %224 = add i32 %.pn756, 64, !dbg !45
+  %225 = add i32 %123, %62, !dbg !47
+  %226 = shl i32 %122, 5, !dbg !46
+  %227 = or disjoint i32 %226, 32, !dbg !46
+  %228 = sub i32 %.neg51, %227, !dbg !46
+  %229 = icmp slt i32 %38, %228, !dbg !38
+  %230 = shl i32 %224, 1, !dbg !39
+  %231 = select i1 %229, i32 %230, i32 -2147483648, !dbg !39
+  %232 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %49, i32 %231, i32 0, i32 0), !dbg !39
+  fence syncscope("workgroup") release, !dbg !39, !mmra !49
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !39
+  fence syncscope("workgroup") acquire, !dbg !39, !mmra !49
+  %233 = getelementptr inbounds nuw i8, ptr addrspace(3) %103, i32 %91, !dbg !39
+  %234 = load <4 x half>, ptr addrspace(3) %233, align 8, !dbg !39
+  %235 = getelementptr inbounds nuw i8, ptr addrspace(3) %103, i32 %92, !dbg !39
+  %236 = load <4 x half>, ptr addrspace(3) %235, align 8, !dbg !39
+  %237 = getelementptr inbounds nuw i8, ptr addrspace(3) %103, i32 %93, !dbg !39
+  %238 = load <4 x half>, ptr addrspace(3) %237, align 8, !dbg !39
+  %239 = getelementptr inbounds nuw i8, ptr addrspace(3) %103, i32 %94, !dbg !39
+  %240 = load <4 x half>, ptr addrspace(3) %239, align 8, !dbg !39
+  %241 = icmp slt i32 %35, %228, !dbg !42
+  %242 = shl i32 %225, 1, !dbg !43
+  %243 = select i1 %241, i32 %242, i32 -2147483648, !dbg !43
+  %244 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %58, i32 %243, i32 0, i32 0), !dbg !43
+  %245 = getelementptr inbounds nuw i8, ptr addrspace(3) %101, i32 %96, !dbg !43
+  %246 = getelementptr inbounds nuw i8, ptr addrspace(3) %245, i32 %95, !dbg !43
+  %247 = load <1 x half>, ptr addrspace(3) %246, align 2, !dbg !43
+  %248 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 64, !dbg !43
+  %249 = load <1 x half>, ptr addrspace(3) %248, align 2, !dbg !43
+  %250 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 128, !dbg !43
+  %251 = load <1 x half>, ptr addrspace(3) %250, align 2, !dbg !43
+  %252 = shufflevector <1 x half> %251, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %253 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 192, !dbg !43
+  %254 = load <1 x half>, ptr addrspace(3) %253, align 2, !dbg !43
+  %255 = shufflevector <1 x half> %254, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %256 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 512, !dbg !43
+  %257 = load <1 x half>, ptr addrspace(3) %256, align 2, !dbg !43
+  %258 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 576, !dbg !43
+  %259 = load <1 x half>, ptr addrspace(3) %258, align 2, !dbg !43
+  %260 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 640, !dbg !43
+  %261 = load <1 x half>, ptr addrspace(3) %260, align 2, !dbg !43
+  %262 = shufflevector <1 x half> %261, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %263 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 704, !dbg !43
+  %264 = load <1 x half>, ptr addrspace(3) %263, align 2, !dbg !43
+  %265 = shufflevector <1 x half> %264, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %266 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 1024, !dbg !43
+  %267 = load <1 x half>, ptr addrspace(3) %266, align 2, !dbg !43
+  %268 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 1088, !dbg !43
+  %269 = load <1 x half>, ptr addrspace(3) %268, align 2, !dbg !43
+  %270 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 1152, !dbg !43
+  %271 = load <1 x half>, ptr addrspace(3) %270, align 2, !dbg !43
+  %272 = shufflevector <1 x half> %271, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %273 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 1216, !dbg !43
+  %274 = load <1 x half>, ptr addrspace(3) %273, align 2, !dbg !43
+  %275 = shufflevector <1 x half> %274, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %276 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 1536, !dbg !43
+  %277 = load <1 x half>, ptr addrspace(3) %276, align 2, !dbg !43
+  %278 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 1600, !dbg !43
+  %279 = load <1 x half>, ptr addrspace(3) %278, align 2, !dbg !43
+  %280 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 1664, !dbg !43
+  %281 = load <1 x half>, ptr addrspace(3) %280, align 2, !dbg !43
+  %282 = shufflevector <1 x half> %281, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %283 = getelementptr inbounds nuw i8, ptr addrspace(3) %246, i32 1728, !dbg !43
+  %284 = load <1 x half>, ptr addrspace(3) %283, align 2, !dbg !43
+  %285 = shufflevector <1 x half> %284, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %286 = shufflevector <1 x half> %247, <1 x half> %249, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %287 = shufflevector <4 x half> %286, <4 x half> %252, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %288 = shufflevector <4 x half> %287, <4 x half> %255, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %289 = shufflevector <1 x half> %257, <1 x half> %259, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %290 = shufflevector <4 x half> %289, <4 x half> %262, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %291 = shufflevector <4 x half> %290, <4 x half> %265, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %292 = shufflevector <1 x half> %267, <1 x half> %269, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %293 = shufflevector <4 x half> %292, <4 x half> %272, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %294 = shufflevector <4 x half> %293, <4 x half> %275, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %295 = shufflevector <1 x half> %277, <1 x half> %279, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %296 = shufflevector <4 x half> %295, <4 x half> %282, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %297 = shufflevector <4 x half> %296, <4 x half> %285, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %298 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %288, <4 x half> %234, <16 x float> %215, i32 0, i32 0, i32 0), !dbg !50
+  %299 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %291, <4 x half> %236, <16 x float> %298, i32 0, i32 0, i32 0), !dbg !50
+  %300 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %294, <4 x half> %238, <16 x float> %299, i32 0, i32 0, i32 0), !dbg !50
+  %301 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %297, <4 x half> %240, <16 x float> %300, i32 0, i32 0, i32 0), !dbg !50
+  %302 = extractelement <16 x float> %301, i64 0, !dbg !50
+  %303 = extractelement <16 x float> %301, i64 1, !dbg !50
+  %304 = extractelement <16 x float> %301, i64 2, !dbg !50
+  %305 = extractelement <16 x float> %301, i64 3, !dbg !50
+  %306 = extractelement <16 x float> %301, i64 4, !dbg !50
+  %307 = extractelement <16 x float> %301, i64 5, !dbg !50
+  %308 = extractelement <16 x float> %301, i64 6, !dbg !50
+  %309 = extractelement <16 x float> %301, i64 7, !dbg !50
+  %310 = extractelement <16 x float> %301, i64 8, !dbg !50
+  %311 = extractelement <16 x float> %301, i64 9, !dbg !50
+  %312 = extractelement <16 x float> %301, i64 10, !dbg !50
+  %313 = extractelement <16 x float> %301, i64 11, !dbg !50
+  %314 = extractelement <16 x float> %301, i64 12, !dbg !50
+  %315 = extractelement <16 x float> %301, i64 13, !dbg !50
+  %316 = extractelement <16 x float> %301, i64 14, !dbg !50
+  %317 = extractelement <16 x float> %301, i64 15, !dbg !50
+  %318 = add i32 %218, 1, !dbg !37
+  %319 = icmp slt i32 %318, 2, !dbg !37
+  %320 = select i1 %319, i32 %318, i32 0, !dbg !37
+  %321 = shl i32 %320, 10, !dbg !39
+  %322 = getelementptr [2 x i8], ptr addrspace(3) @global_smem, i32 %321, !dbg !39
+  fence syncscope("workgroup") release, !dbg !39, !mmra !49
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !39
+  fence syncscope("workgroup") acquire, !dbg !39, !mmra !49
+  %323 = getelementptr inbounds nuw i8, ptr addrspace(3) %322, i32 %66, !dbg !39
+  store <2 x i32> %232, ptr addrspace(3) %323, align 8, !dbg !39
+  %324 = getelementptr [2 x i8], ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), i32 %321, !dbg !43
+  %325 = getelementptr inbounds nuw i8, ptr addrspace(3) %324, i32 %63, !dbg !43
+  store <2 x i32> %244, ptr addrspace(3) %325, align 8, !dbg !43
+  %326 = add nuw nsw i32 %122, 2, !dbg !37
+  %niter.next.1 = add i32 %niter, 2, !dbg !37
+  %niter.ncmp.1 = icmp eq i32 %niter, %99, !dbg !37
+  br i1 %niter.ncmp.1, label %._crit_edge.loopexit.unr-lcssa, label %100, !dbg !37
+
+._crit_edge.loopexit.unr-lcssa:                   ; preds = %100
+  %327 = and i32 %45, 32, !dbg !37
+  %lcmp.mod.not = icmp eq i32 %327, 0, !dbg !37
+  br i1 %lcmp.mod.not, label %._crit_edge, label %.epil.preheader, !dbg !37
+
+.epil.preheader:                                  ; preds = %._crit_edge.loopexit.unr-lcssa, %.lr.ph
+  %.epil.init = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 6144), %.lr.ph ], [ %324, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init195 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), %.lr.ph ], [ %222, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init197 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 2048), %.lr.ph ], [ %322, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init199 = phi ptr addrspace(3) [ @global_smem, %.lr.ph ], [ %220, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init201 = phi i32 [ 1, %.lr.ph ], [ %320, %._crit_edge.loopexit.unr-lcssa ]
+  %.pn1557.epil.init = phi i32 [ %77, %.lr.ph ], [ %225, %._crit_edge.loopexit.unr-lcssa ]
+  %.pn756.epil.init = phi i32 [ %70, %.lr.ph ], [ %224, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init203 = phi float [ 0.000000e+00, %.lr.ph ], [ %302, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init205 = phi float [ 0.000000e+00, %.lr.ph ], [ %303, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init207 = phi float [ 0.000000e+00, %.lr.ph ], [ %304, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init209 = phi float [ 0.000000e+00, %.lr.ph ], [ %305, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init211 = phi float [ 0.000000e+00, %.lr.ph ], [ %306, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init213 = phi float [ 0.000000e+00, %.lr.ph ], [ %307, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init215 = phi float [ 0.000000e+00, %.lr.ph ], [ %308, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init217 = phi float [ 0.000000e+00, %.lr.ph ], [ %309, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init219 = phi float [ 0.000000e+00, %.lr.ph ], [ %310, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init221 = phi float [ 0.000000e+00, %.lr.ph ], [ %311, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init223 = phi float [ 0.000000e+00, %.lr.ph ], [ %312, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init225 = phi float [ 0.000000e+00, %.lr.ph ], [ %313, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init227 = phi float [ 0.000000e+00, %.lr.ph ], [ %314, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init229 = phi float [ 0.000000e+00, %.lr.ph ], [ %315, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init231 = phi float [ 0.000000e+00, %.lr.ph ], [ %316, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init233 = phi float [ 0.000000e+00, %.lr.ph ], [ %317, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init235 = phi i32 [ 0, %.lr.ph ], [ %326, %._crit_edge.loopexit.unr-lcssa ]
+  %lcmp.mod256 = trunc i32 %86 to i1, !dbg !37
+  tail call void @llvm.assume(i1 %lcmp.mod256), !dbg !37
+  %328 = add i32 %.pn1557.epil.init, %62, !dbg !47
+  %329 = shl nuw nsw i32 %.epil.init235, 5, !dbg !46
+  %330 = sub i32 %.neg51, %329, !dbg !46
+  %331 = icmp slt i32 %38, %330, !dbg !38
+  %332 = shl i32 %.pn756.epil.init, 1, !dbg !39
+  %333 = add i32 %332, 64, !dbg !39
+  %334 = select i1 %331, i32 %333, i32 -2147483648, !dbg !39
+  %335 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %49, i32 %334, i32 0, i32 0), !dbg !39
+  fence syncscope("workgroup") release, !dbg !39, !mmra !49
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !39
+  fence syncscope("workgroup") acquire, !dbg !39, !mmra !49
+  %336 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init199, i32 %91, !dbg !39
+  %337 = load <4 x half>, ptr addrspace(3) %336, align 8, !dbg !39
+  %338 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init199, i32 %92, !dbg !39
+  %339 = load <4 x half>, ptr addrspace(3) %338, align 8, !dbg !39
+  %340 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init199, i32 %93, !dbg !39
+  %341 = load <4 x half>, ptr addrspace(3) %340, align 8, !dbg !39
+  %342 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init199, i32 %94, !dbg !39
+  %343 = load <4 x half>, ptr addrspace(3) %342, align 8, !dbg !39
+  %344 = icmp slt i32 %35, %330, !dbg !42
+  %345 = shl i32 %328, 1, !dbg !43
+  %346 = select i1 %344, i32 %345, i32 -2147483648, !dbg !43
+  %347 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %58, i32 %346, i32 0, i32 0), !dbg !43
+  %348 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init195, i32 %96, !dbg !43
+  %349 = getelementptr inbounds nuw i8, ptr addrspace(3) %348, i32 %95, !dbg !43
+  %350 = load <1 x half>, ptr addrspace(3) %349, align 2, !dbg !43
+  %351 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 64, !dbg !43
+  %352 = load <1 x half>, ptr addrspace(3) %351, align 2, !dbg !43
+  %353 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 128, !dbg !43
+  %354 = load <1 x half>, ptr addrspace(3) %353, align 2, !dbg !43
+  %355 = shufflevector <1 x half> %354, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %356 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 192, !dbg !43
+  %357 = load <1 x half>, ptr addrspace(3) %356, align 2, !dbg !43
+  %358 = shufflevector <1 x half> %357, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %359 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 512, !dbg !43
+  %360 = load <1 x half>, ptr addrspace(3) %359, align 2, !dbg !43
+  %361 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 576, !dbg !43
+  %362 = load <1 x half>, ptr addrspace(3) %361, align 2, !dbg !43
+  %363 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 640, !dbg !43
+  %364 = load <1 x half>, ptr addrspace(3) %363, align 2, !dbg !43
+  %365 = shufflevector <1 x half> %364, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %366 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 704, !dbg !43
+  %367 = load <1 x half>, ptr addrspace(3) %366, align 2, !dbg !43
+  %368 = shufflevector <1 x half> %367, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %369 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 1024, !dbg !43
+  %370 = load <1 x half>, ptr addrspace(3) %369, align 2, !dbg !43
+  %371 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 1088, !dbg !43
+  %372 = load <1 x half>, ptr addrspace(3) %371, align 2, !dbg !43
+  %373 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 1152, !dbg !43
+  %374 = load <1 x half>, ptr addrspace(3) %373, align 2, !dbg !43
+  %375 = shufflevector <1 x half> %374, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %376 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 1216, !dbg !43
+  %377 = load <1 x half>, ptr addrspace(3) %376, align 2, !dbg !43
+  %378 = shufflevector <1 x half> %377, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %379 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 1536, !dbg !43
+  %380 = load <1 x half>, ptr addrspace(3) %379, align 2, !dbg !43
+  %381 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 1600, !dbg !43
+  %382 = load <1 x half>, ptr addrspace(3) %381, align 2, !dbg !43
+  %383 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 1664, !dbg !43
+  %384 = load <1 x half>, ptr addrspace(3) %383, align 2, !dbg !43
+  %385 = shufflevector <1 x half> %384, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %386 = getelementptr inbounds nuw i8, ptr addrspace(3) %349, i32 1728, !dbg !43
+  %387 = load <1 x half>, ptr addrspace(3) %386, align 2, !dbg !43
+  %388 = shufflevector <1 x half> %387, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %389 = shufflevector <1 x half> %350, <1 x half> %352, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %390 = shufflevector <4 x half> %389, <4 x half> %355, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %391 = shufflevector <4 x half> %390, <4 x half> %358, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %392 = shufflevector <1 x half> %360, <1 x half> %362, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %393 = shufflevector <4 x half> %392, <4 x half> %365, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %394 = shufflevector <4 x half> %393, <4 x half> %368, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %395 = shufflevector <1 x half> %370, <1 x half> %372, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %396 = shufflevector <4 x half> %395, <4 x half> %375, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %397 = shufflevector <4 x half> %396, <4 x half> %378, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %398 = shufflevector <1 x half> %380, <1 x half> %382, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %399 = shufflevector <4 x half> %398, <4 x half> %385, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %400 = shufflevector <4 x half> %399, <4 x half> %388, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %401 = insertelement <16 x float> <float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float undef, float undef, float undef, float undef, float undef, float undef>, float %.epil.init203, i64 0, !dbg !50
+  %402 = insertelement <16 x float> %401, float %.epil.init205, i64 1, !dbg !50
+  %403 = insertelement <16 x float> %402, float %.epil.init207, i64 2, !dbg !50
+  %404 = insertelement <16 x float> %403, float %.epil.init209, i64 3, !dbg !50
+  %405 = insertelement <16 x float> %404, float %.epil.init211, i64 4, !dbg !50
+  %406 = insertelement <16 x float> %405, float %.epil.init213, i64 5, !dbg !50
+  %407 = insertelement <16 x float> %406, float %.epil.init215, i64 6, !dbg !50
+  %408 = insertelement <16 x float> %407, float %.epil.init217, i64 7, !dbg !50
+  %409 = insertelement <16 x float> %408, float %.epil.init219, i64 8, !dbg !50
+  %410 = insertelement <16 x float> %409, float %.epil.init221, i64 9, !dbg !50
+  %411 = insertelement <16 x float> %410, float %.epil.init223, i64 10, !dbg !50
+  %412 = insertelement <16 x float> %411, float %.epil.init225, i64 11, !dbg !50
+  %413 = insertelement <16 x float> %412, float %.epil.init227, i64 12, !dbg !50
+  %414 = insertelement <16 x float> %413, float %.epil.init229, i64 13, !dbg !50
+  %415 = insertelement <16 x float> %414, float %.epil.init231, i64 14, !dbg !50
+  %416 = insertelement <16 x float> %415, float %.epil.init233, i64 15, !dbg !50
+  %417 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %391, <4 x half> %337, <16 x float> %416, i32 0, i32 0, i32 0), !dbg !50
+  %418 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %394, <4 x half> %339, <16 x float> %417, i32 0, i32 0, i32 0), !dbg !50
+  %419 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %397, <4 x half> %341, <16 x float> %418, i32 0, i32 0, i32 0), !dbg !50
+  %420 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %400, <4 x half> %343, <16 x float> %419, i32 0, i32 0, i32 0), !dbg !50
+  %421 = extractelement <16 x float> %420, i64 0, !dbg !50
+  %422 = extractelement <16 x float> %420, i64 1, !dbg !50
+  %423 = extractelement <16 x float> %420, i64 2, !dbg !50
+  %424 = extractelement <16 x float> %420, i64 3, !dbg !50
+  %425 = extractelement <16 x float> %420, i64 4, !dbg !50
+  %426 = extractelement <16 x float> %420, i64 5, !dbg !50
+  %427 = extractelement <16 x float> %420, i64 6, !dbg !50
+  %428 = extractelement <16 x float> %420, i64 7, !dbg !50
+  %429 = extractelement <16 x float> %420, i64 8, !dbg !50
+  %430 = extractelement <16 x float> %420, i64 9, !dbg !50
+  %431 = extractelement <16 x float> %420, i64 10, !dbg !50
+  %432 = extractelement <16 x float> %420, i64 11, !dbg !50
+  %433 = extractelement <16 x float> %420, i64 12, !dbg !50
+  %434 = extractelement <16 x float> %420, i64 13, !dbg !50
+  %435 = extractelement <16 x float> %420, i64 14, !dbg !50
+  %436 = extractelement <16 x float> %420, i64 15, !dbg !50
+  %437 = add i32 %.epil.init201, 1, !dbg !37
+  %438 = icmp slt i32 %437, 2, !dbg !37
+  %439 = shl i32 %437, 10, !dbg !39
+  %440 = select i1 %438, i32 %439, i32 0, !dbg !37
+  %441 = getelementptr [2 x i8], ptr addrspace(3) @global_smem, i32 %440, !dbg !39
+  fence syncscope("workgroup") release, !dbg !39, !mmra !49
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !39
+  fence syncscope("workgroup") acquire, !dbg !39, !mmra !49
+  %442 = getelementptr inbounds nuw i8, ptr addrspace(3) %441, i32 %66, !dbg !39
+  store <2 x i32> %335, ptr addrspace(3) %442, align 8, !dbg !39
+  %443 = getelementptr [2 x i8], ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), i32 %440, !dbg !43
+  %444 = getelementptr inbounds nuw i8, ptr addrspace(3) %443, i32 %63, !dbg !43
+  store <2 x i32> %347, ptr addrspace(3) %444, align 8, !dbg !43
+  br label %._crit_edge, !dbg !39
+
+._crit_edge:                                      ; preds = %.epil.preheader, %._crit_edge.loopexit.unr-lcssa, %.._crit_edge_crit_edge
+  %.pre-phi84 = phi i32 [ %.pre83, %.._crit_edge_crit_edge ], [ %96, %._crit_edge.loopexit.unr-lcssa ], [ %96, %.epil.preheader ], !dbg !43
+  %.pre-phi82 = phi i32 [ %.pre81, %.._crit_edge_crit_edge ], [ %95, %._crit_edge.loopexit.unr-lcssa ], [ %95, %.epil.preheader ], !dbg !43
+  %.pre-phi80 = phi i32 [ %.pre79, %.._crit_edge_crit_edge ], [ %94, %._crit_edge.loopexit.unr-lcssa ], [ %94, %.epil.preheader ], !dbg !39
+  %.pre-phi78 = phi i32 [ %.pre77, %.._crit_edge_crit_edge ], [ %93, %._crit_edge.loopexit.unr-lcssa ], [ %93, %.epil.preheader ], !dbg !39
+  %.pre-phi76 = phi i32 [ %.pre75, %.._crit_edge_crit_edge ], [ %92, %._crit_edge.loopexit.unr-lcssa ], [ %92, %.epil.preheader ], !dbg !39
+  %.pre-phi74 = phi i32 [ %.pre73, %.._crit_edge_crit_edge ], [ %91, %._crit_edge.loopexit.unr-lcssa ], [ %91, %.epil.preheader ], !dbg !39
+  %445 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %302, %._crit_edge.loopexit.unr-lcssa ], [ %421, %.epil.preheader ], !dbg !51
+  %446 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %303, %._crit_edge.loopexit.unr-lcssa ], [ %422, %.epil.preheader ], !dbg !51
+  %447 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %304, %._crit_edge.loopexit.unr-lcssa ], [ %423, %.epil.preheader ], !dbg !51
+  %448 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %305, %._crit_edge.loopexit.unr-lcssa ], [ %424, %.epil.preheader ], !dbg !51
+  %449 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %306, %._crit_edge.loopexit.unr-lcssa ], [ %425, %.epil.preheader ], !dbg !51
+  %450 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %307, %._crit_edge.loopexit.unr-lcssa ], [ %426, %.epil.preheader ], !dbg !51
+  %451 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %308, %._crit_edge.loopexit.unr-lcssa ], [ %427, %.epil.preheader ], !dbg !51
+  %452 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %309, %._crit_edge.loopexit.unr-lcssa ], [ %428, %.epil.preheader ], !dbg !51
+  %453 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %310, %._crit_edge.loopexit.unr-lcssa ], [ %429, %.epil.preheader ], !dbg !51
+  %454 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %311, %._crit_edge.loopexit.unr-lcssa ], [ %430, %.epil.preheader ], !dbg !51
+  %455 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %312, %._crit_edge.loopexit.unr-lcssa ], [ %431, %.epil.preheader ], !dbg !51
+  %456 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %313, %._crit_edge.loopexit.unr-lcssa ], [ %432, %.epil.preheader ], !dbg !51
+  %457 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %314, %._crit_edge.loopexit.unr-lcssa ], [ %433, %.epil.preheader ], !dbg !51
+  %458 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %315, %._crit_edge.loopexit.unr-lcssa ], [ %434, %.epil.preheader ], !dbg !51
+  %459 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %316, %._crit_edge.loopexit.unr-lcssa ], [ %435, %.epil.preheader ], !dbg !51
+  %460 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %317, %._crit_edge.loopexit.unr-lcssa ], [ %436, %.epil.preheader ], !dbg !51
+  %.lcssa54 = phi ptr addrspace(3) [ @global_smem, %.._crit_edge_crit_edge ], [ %220, %._crit_edge.loopexit.unr-lcssa ], [ %.epil.init197, %.epil.preheader ], !dbg !39
+  %.lcssa53 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 2048), %.._crit_edge_crit_edge ], [ %322, %._crit_edge.loopexit.unr-lcssa ], [ %441, %.epil.preheader ], !dbg !39
+  %461 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), %.._crit_edge_crit_edge ], [ %222, %._crit_edge.loopexit.unr-lcssa ], [ %.epil.init, %.epil.preheader ], !dbg !43
+  %.lcssa = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 6144), %.._crit_edge_crit_edge ], [ %324, %._crit_edge.loopexit.unr-lcssa ], [ %443, %.epil.preheader ], !dbg !43
+  fence syncscope("workgroup") release, !dbg !39, !mmra !49
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !39
+  fence syncscope("workgroup") acquire, !dbg !39, !mmra !49
+  %462 = or disjoint i32 %.pre-phi84, %.pre-phi82, !dbg !43
+  %463 = or disjoint i32 %462, 64, !dbg !43
+  %464 = or disjoint i32 %462, 128, !dbg !43
+  %465 = or disjoint i32 %462, 192, !dbg !43
+  %466 = or disjoint i32 %462, 512, !dbg !43
+  %467 = or disjoint i32 %462, 576, !dbg !43
+  %468 = or disjoint i32 %462, 640, !dbg !43
+  %469 = or disjoint i32 %462, 704, !dbg !43
+  %470 = or disjoint i32 %462, 1024, !dbg !43
+  %471 = or disjoint i32 %462, 1088, !dbg !43
+  %472 = or disjoint i32 %462, 1152, !dbg !43
+  %473 = or disjoint i32 %462, 1216, !dbg !43
+  %474 = or disjoint i32 %462, 1536, !dbg !43
+  %475 = or disjoint i32 %462, 1600, !dbg !43
+  %476 = or disjoint i32 %462, 1664, !dbg !43
+  %477 = or disjoint i32 %462, 1728, !dbg !43
+  br i1 %46, label %478, label %._crit_edge._crit_edge, !dbg !50
+
+478:                                              ; preds = %._crit_edge
+  %479 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %477, !dbg !43
+  %480 = load <1 x half>, ptr addrspace(3) %479, align 2, !dbg !43
+  %481 = shufflevector <1 x half> %480, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %482 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %476, !dbg !43
+  %483 = load <1 x half>, ptr addrspace(3) %482, align 2, !dbg !43
+  %484 = shufflevector <1 x half> %483, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %485 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %475, !dbg !43
+  %486 = load <1 x half>, ptr addrspace(3) %485, align 2, !dbg !43
+  %487 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %474, !dbg !43
+  %488 = load <1 x half>, ptr addrspace(3) %487, align 2, !dbg !43
+  %489 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %473, !dbg !43
+  %490 = load <1 x half>, ptr addrspace(3) %489, align 2, !dbg !43
+  %491 = shufflevector <1 x half> %490, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %492 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %472, !dbg !43
+  %493 = load <1 x half>, ptr addrspace(3) %492, align 2, !dbg !43
+  %494 = shufflevector <1 x half> %493, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %495 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %471, !dbg !43
+  %496 = load <1 x half>, ptr addrspace(3) %495, align 2, !dbg !43
+  %497 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %470, !dbg !43
+  %498 = load <1 x half>, ptr addrspace(3) %497, align 2, !dbg !43
+  %499 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %469, !dbg !43
+  %500 = load <1 x half>, ptr addrspace(3) %499, align 2, !dbg !43
+  %501 = shufflevector <1 x half> %500, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %502 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %468, !dbg !43
+  %503 = load <1 x half>, ptr addrspace(3) %502, align 2, !dbg !43
+  %504 = shufflevector <1 x half> %503, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %505 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %467, !dbg !43
+  %506 = load <1 x half>, ptr addrspace(3) %505, align 2, !dbg !43
+  %507 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %466, !dbg !43
+  %508 = load <1 x half>, ptr addrspace(3) %507, align 2, !dbg !43
+  %509 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %465, !dbg !43
+  %510 = load <1 x half>, ptr addrspace(3) %509, align 2, !dbg !43
+  %511 = shufflevector <1 x half> %510, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %512 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %464, !dbg !43
+  %513 = load <1 x half>, ptr addrspace(3) %512, align 2, !dbg !43
+  %514 = shufflevector <1 x half> %513, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %515 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %463, !dbg !43
+  %516 = load <1 x half>, ptr addrspace(3) %515, align 2, !dbg !43
+  %517 = getelementptr inbounds nuw i8, ptr addrspace(3) %461, i32 %462, !dbg !43
+  %518 = load <1 x half>, ptr addrspace(3) %517, align 2, !dbg !43
+  %519 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa54, i32 %.pre-phi80, !dbg !39
+  %520 = load <4 x half>, ptr addrspace(3) %519, align 8, !dbg !39
+  %521 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa54, i32 %.pre-phi78, !dbg !39
+  %522 = load <4 x half>, ptr addrspace(3) %521, align 8, !dbg !39
+  %523 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa54, i32 %.pre-phi76, !dbg !39
+  %524 = load <4 x half>, ptr addrspace(3) %523, align 8, !dbg !39
+  %525 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa54, i32 %.pre-phi74, !dbg !39
+  %526 = load <4 x half>, ptr addrspace(3) %525, align 8, !dbg !39
+  %527 = shufflevector <1 x half> %518, <1 x half> %516, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %528 = shufflevector <4 x half> %527, <4 x half> %514, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %529 = shufflevector <4 x half> %528, <4 x half> %511, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %530 = shufflevector <1 x half> %508, <1 x half> %506, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %531 = shufflevector <4 x half> %530, <4 x half> %504, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %532 = shufflevector <4 x half> %531, <4 x half> %501, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %533 = shufflevector <1 x half> %498, <1 x half> %496, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %534 = shufflevector <4 x half> %533, <4 x half> %494, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %535 = shufflevector <4 x half> %534, <4 x half> %491, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %536 = shufflevector <1 x half> %488, <1 x half> %486, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %537 = shufflevector <4 x half> %536, <4 x half> %484, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %538 = shufflevector <4 x half> %537, <4 x half> %481, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %539 = insertelement <16 x float> <float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float undef, float undef, float undef, float undef, float undef, float undef>, float %445, i64 0, !dbg !50
+  %540 = insertelement <16 x float> %539, float %446, i64 1, !dbg !50
+  %541 = insertelement <16 x float> %540, float %447, i64 2, !dbg !50
+  %542 = insertelement <16 x float> %541, float %448, i64 3, !dbg !50
+  %543 = insertelement <16 x float> %542, float %449, i64 4, !dbg !50
+  %544 = insertelement <16 x float> %543, float %450, i64 5, !dbg !50
+  %545 = insertelement <16 x float> %544, float %451, i64 6, !dbg !50
+  %546 = insertelement <16 x float> %545, float %452, i64 7, !dbg !50
+  %547 = insertelement <16 x float> %546, float %453, i64 8, !dbg !50
+  %548 = insertelement <16 x float> %547, float %454, i64 9, !dbg !50
+  %549 = insertelement <16 x float> %548, float %455, i64 10, !dbg !50
+  %550 = insertelement <16 x float> %549, float %456, i64 11, !dbg !50
+  %551 = insertelement <16 x float> %550, float %457, i64 12, !dbg !50
+  %552 = insertelement <16 x float> %551, float %458, i64 13, !dbg !50
+  %553 = insertelement <16 x float> %552, float %459, i64 14, !dbg !50
+  %554 = insertelement <16 x float> %553, float %460, i64 15, !dbg !50
+  %555 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %529, <4 x half> %526, <16 x float> %554, i32 0, i32 0, i32 0), !dbg !50
+  %556 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %532, <4 x half> %524, <16 x float> %555, i32 0, i32 0, i32 0), !dbg !50
+  %557 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %535, <4 x half> %522, <16 x float> %556, i32 0, i32 0, i32 0), !dbg !50
+  %558 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %538, <4 x half> %520, <16 x float> %557, i32 0, i32 0, i32 0), !dbg !50
+  %559 = extractelement <16 x float> %558, i64 0, !dbg !50
+  %560 = extractelement <16 x float> %558, i64 1, !dbg !50
+  %561 = extractelement <16 x float> %558, i64 2, !dbg !50
+  %562 = extractelement <16 x float> %558, i64 3, !dbg !50
+  %563 = extractelement <16 x float> %558, i64 4, !dbg !50
+  %564 = extractelement <16 x float> %558, i64 5, !dbg !50
+  %565 = extractelement <16 x float> %558, i64 6, !dbg !50
+  %566 = extractelement <16 x float> %558, i64 7, !dbg !50
+  %567 = extractelement <16 x float> %558, i64 8, !dbg !50
+  %568 = extractelement <16 x float> %558, i64 9, !dbg !50
+  %569 = extractelement <16 x float> %558, i64 10, !dbg !50
+  %570 = extractelement <16 x float> %558, i64 11, !dbg !50
+  %571 = extractelement <16 x float> %558, i64 12, !dbg !50
+  %572 = extractelement <16 x float> %558, i64 13, !dbg !50
+  %573 = extractelement <16 x float> %558, i64 14, !dbg !50
+  %574 = extractelement <16 x float> %558, i64 15, !dbg !50
+  br label %._crit_edge._crit_edge, !dbg !50
+
+._crit_edge._crit_edge:                           ; preds = %._crit_edge, %478
+  %.pre-phi148 = phi float [ %574, %478 ], [ %460, %._crit_edge ], !dbg !37
+  %.pre-phi146 = phi float [ %573, %478 ], [ %459, %._crit_edge ], !dbg !37
+  %.pre-phi144 = phi float [ %572, %478 ], [ %458, %._crit_edge ], !dbg !37
+  %.pre-phi142 = phi float [ %571, %478 ], [ %457, %._crit_edge ], !dbg !37
+  %.pre-phi140 = phi float [ %570, %478 ], [ %456, %._crit_edge ], !dbg !37
+  %.pre-phi138 = phi float [ %569, %478 ], [ %455, %._crit_edge ], !dbg !37
+  %.pre-phi136 = phi float [ %568, %478 ], [ %454, %._crit_edge ], !dbg !37
+  %.pre-phi134 = phi float [ %567, %478 ], [ %453, %._crit_edge ], !dbg !37
+  %.pre-phi132 = phi float [ %566, %478 ], [ %452, %._crit_edge ], !dbg !37
+  %.pre-phi130 = phi float [ %565, %478 ], [ %451, %._crit_edge ], !dbg !37
+  %.pre-phi128 = phi float [ %564, %478 ], [ %450, %._crit_edge ], !dbg !37
+  %.pre-phi126 = phi float [ %563, %478 ], [ %449, %._crit_edge ], !dbg !37
+  %.pre-phi124 = phi float [ %562, %478 ], [ %448, %._crit_edge ], !dbg !37
+  %.pre-phi122 = phi float [ %561, %478 ], [ %447, %._crit_edge ], !dbg !37
+  %.pre-phi120 = phi float [ %560, %478 ], [ %446, %._crit_edge ], !dbg !37
+  %.pre-phi118 = phi float [ %559, %478 ], [ %445, %._crit_edge ], !dbg !37
+  br i1 %69, label %575, label %672, !dbg !50
+
+575:                                              ; preds = %._crit_edge._crit_edge
+  %576 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %477, !dbg !43
+  %577 = load <1 x half>, ptr addrspace(3) %576, align 2, !dbg !43
+  %578 = shufflevector <1 x half> %577, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %579 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %476, !dbg !43
+  %580 = load <1 x half>, ptr addrspace(3) %579, align 2, !dbg !43
+  %581 = shufflevector <1 x half> %580, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %582 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %475, !dbg !43
+  %583 = load <1 x half>, ptr addrspace(3) %582, align 2, !dbg !43
+  %584 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %474, !dbg !43
+  %585 = load <1 x half>, ptr addrspace(3) %584, align 2, !dbg !43
+  %586 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %473, !dbg !43
+  %587 = load <1 x half>, ptr addrspace(3) %586, align 2, !dbg !43
+  %588 = shufflevector <1 x half> %587, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %589 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %472, !dbg !43
+  %590 = load <1 x half>, ptr addrspace(3) %589, align 2, !dbg !43
+  %591 = shufflevector <1 x half> %590, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %592 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %471, !dbg !43
+  %593 = load <1 x half>, ptr addrspace(3) %592, align 2, !dbg !43
+  %594 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %470, !dbg !43
+  %595 = load <1 x half>, ptr addrspace(3) %594, align 2, !dbg !43
+  %596 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %469, !dbg !43
+  %597 = load <1 x half>, ptr addrspace(3) %596, align 2, !dbg !43
+  %598 = shufflevector <1 x half> %597, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %599 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %468, !dbg !43
+  %600 = load <1 x half>, ptr addrspace(3) %599, align 2, !dbg !43
+  %601 = shufflevector <1 x half> %600, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %602 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %467, !dbg !43
+  %603 = load <1 x half>, ptr addrspace(3) %602, align 2, !dbg !43
+  %604 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %466, !dbg !43
+  %605 = load <1 x half>, ptr addrspace(3) %604, align 2, !dbg !43
+  %606 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %465, !dbg !43
+  %607 = load <1 x half>, ptr addrspace(3) %606, align 2, !dbg !43
+  %608 = shufflevector <1 x half> %607, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %609 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %464, !dbg !43
+  %610 = load <1 x half>, ptr addrspace(3) %609, align 2, !dbg !43
+  %611 = shufflevector <1 x half> %610, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !43
+  %612 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %463, !dbg !43
+  %613 = load <1 x half>, ptr addrspace(3) %612, align 2, !dbg !43
+  %614 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %462, !dbg !43
+  %615 = load <1 x half>, ptr addrspace(3) %614, align 2, !dbg !43
+  %616 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa53, i32 %.pre-phi80, !dbg !39
+  %617 = load <4 x half>, ptr addrspace(3) %616, align 8, !dbg !39
+  %618 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa53, i32 %.pre-phi78, !dbg !39
+  %619 = load <4 x half>, ptr addrspace(3) %618, align 8, !dbg !39
+  %620 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa53, i32 %.pre-phi76, !dbg !39
+  %621 = load <4 x half>, ptr addrspace(3) %620, align 8, !dbg !39
+  %622 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa53, i32 %.pre-phi74, !dbg !39
+  %623 = load <4 x half>, ptr addrspace(3) %622, align 8, !dbg !39
+  %624 = shufflevector <1 x half> %615, <1 x half> %613, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %625 = shufflevector <4 x half> %624, <4 x half> %611, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %626 = shufflevector <4 x half> %625, <4 x half> %608, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %627 = shufflevector <1 x half> %605, <1 x half> %603, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %628 = shufflevector <4 x half> %627, <4 x half> %601, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %629 = shufflevector <4 x half> %628, <4 x half> %598, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %630 = shufflevector <1 x half> %595, <1 x half> %593, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %631 = shufflevector <4 x half> %630, <4 x half> %591, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %632 = shufflevector <4 x half> %631, <4 x half> %588, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %633 = shufflevector <1 x half> %585, <1 x half> %583, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !50
+  %634 = shufflevector <4 x half> %633, <4 x half> %581, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !50
+  %635 = shufflevector <4 x half> %634, <4 x half> %578, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !50
+  %636 = insertelement <16 x float> <float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float undef, float undef, float undef, float undef, float undef, float undef>, float %.pre-phi118, i64 0, !dbg !50
+  %637 = insertelement <16 x float> %636, float %.pre-phi120, i64 1, !dbg !50
+  %638 = insertelement <16 x float> %637, float %.pre-phi122, i64 2, !dbg !50
+  %639 = insertelement <16 x float> %638, float %.pre-phi124, i64 3, !dbg !50
+  %640 = insertelement <16 x float> %639, float %.pre-phi126, i64 4, !dbg !50
+  %641 = insertelement <16 x float> %640, float %.pre-phi128, i64 5, !dbg !50
+  %642 = insertelement <16 x float> %641, float %.pre-phi130, i64 6, !dbg !50
+  %643 = insertelement <16 x float> %642, float %.pre-phi132, i64 7, !dbg !50
+  %644 = insertelement <16 x float> %643, float %.pre-phi134, i64 8, !dbg !50
+  %645 = insertelement <16 x float> %644, float %.pre-phi136, i64 9, !dbg !50
+  %646 = insertelement <16 x float> %645, float %.pre-phi138, i64 10, !dbg !50
+  %647 = insertelement <16 x float> %646, float %.pre-phi140, i64 11, !dbg !50
+  %648 = insertelement <16 x float> %647, float %.pre-phi142, i64 12, !dbg !50
+  %649 = insertelement <16 x float> %648, float %.pre-phi144, i64 13, !dbg !50
+  %650 = insertelement <16 x float> %649, float %.pre-phi146, i64 14, !dbg !50
+  %651 = insertelement <16 x float> %650, float %.pre-phi148, i64 15, !dbg !50
+  %652 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %626, <4 x half> %623, <16 x float> %651, i32 0, i32 0, i32 0), !dbg !50
+  %653 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %629, <4 x half> %621, <16 x float> %652, i32 0, i32 0, i32 0), !dbg !50
+  %654 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %632, <4 x half> %619, <16 x float> %653, i32 0, i32 0, i32 0), !dbg !50
+  %655 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %635, <4 x half> %617, <16 x float> %654, i32 0, i32 0, i32 0), !dbg !50
+  %656 = extractelement <16 x float> %655, i64 0, !dbg !50
+  %657 = extractelement <16 x float> %655, i64 1, !dbg !50
+  %658 = extractelement <16 x float> %655, i64 2, !dbg !50
+  %659 = extractelement <16 x float> %655, i64 3, !dbg !50
+  %660 = extractelement <16 x float> %655, i64 4, !dbg !50
+  %661 = extractelement <16 x float> %655, i64 5, !dbg !50
+  %662 = extractelement <16 x float> %655, i64 6, !dbg !50
+  %663 = extractelement <16 x float> %655, i64 7, !dbg !50
+  %664 = extractelement <16 x float> %655, i64 8, !dbg !50
+  %665 = extractelement <16 x float> %655, i64 9, !dbg !50
+  %666 = extractelement <16 x float> %655, i64 10, !dbg !50
+  %667 = extractelement <16 x float> %655, i64 11, !dbg !50
+  %668 = extractelement <16 x float> %655, i64 12, !dbg !50
+  %669 = extractelement <16 x float> %655, i64 13, !dbg !50
+  %670 = extractelement <16 x float> %655, i64 14, !dbg !50
+  %671 = extractelement <16 x float> %655, i64 15, !dbg !50
+  br label %672, !dbg !50
+
+672:                                              ; preds = %575, %._crit_edge._crit_edge
+  %673 = phi float [ %671, %575 ], [ %.pre-phi148, %._crit_edge._crit_edge ]
+  %674 = phi float [ %670, %575 ], [ %.pre-phi146, %._crit_edge._crit_edge ]
+  %675 = phi float [ %669, %575 ], [ %.pre-phi144, %._crit_edge._crit_edge ]
+  %676 = phi float [ %668, %575 ], [ %.pre-phi142, %._crit_edge._crit_edge ]
+  %677 = phi float [ %667, %575 ], [ %.pre-phi140, %._crit_edge._crit_edge ]
+  %678 = phi float [ %666, %575 ], [ %.pre-phi138, %._crit_edge._crit_edge ]
+  %679 = phi float [ %665, %575 ], [ %.pre-phi136, %._crit_edge._crit_edge ]
+  %680 = phi float [ %664, %575 ], [ %.pre-phi134, %._crit_edge._crit_edge ]
+  %681 = phi float [ %663, %575 ], [ %.pre-phi132, %._crit_edge._crit_edge ]
+  %682 = phi float [ %662, %575 ], [ %.pre-phi130, %._crit_edge._crit_edge ]
+  %683 = phi float [ %661, %575 ], [ %.pre-phi128, %._crit_edge._crit_edge ]
+  %684 = phi float [ %660, %575 ], [ %.pre-phi126, %._crit_edge._crit_edge ]
+  %685 = phi float [ %659, %575 ], [ %.pre-phi124, %._crit_edge._crit_edge ]
+  %686 = phi float [ %658, %575 ], [ %.pre-phi122, %._crit_edge._crit_edge ]
+  %687 = phi float [ %657, %575 ], [ %.pre-phi120, %._crit_edge._crit_edge ]
+  %688 = phi float [ %656, %575 ], [ %.pre-phi118, %._crit_edge._crit_edge ]
+  %689 = lshr exact i32 %36, 3, !dbg !31
+  %690 = or disjoint i32 %689, 16, !dbg !31
+  %691 = or disjoint i32 %40, %690, !dbg !32
+  %692 = or disjoint i32 %40, %689, !dbg !32
+  %693 = or disjoint i32 %30, %34, !dbg !30
+  %694 = icmp slt i32 %693, %3, !dbg !52
+  %695 = icmp slt i32 %692, %4, !dbg !53
+  %696 = icmp slt i32 %691, %4, !dbg !53
+  %697 = and i1 %694, %695, !dbg !54
+  %698 = and i1 %694, %696, !dbg !54
+  %699 = mul i32 %30, %8, !dbg !55
+  %700 = mul i32 %8, %34, !dbg !55
+  %701 = add i32 %699, %40, !dbg !55
+  %702 = add i32 %700, %701, !dbg !55
+  %703 = add i32 %702, %689, !dbg !55
+  %704 = add i32 %702, 8, !dbg !55
+  %705 = add i32 %704, %689, !dbg !55
+  %706 = add i32 %702, %690, !dbg !55
+  %707 = add i32 %702, 24, !dbg !55
+  %708 = add i32 %707, %689, !dbg !55
+  %709 = fptrunc float %688 to half, !dbg !56
+  %710 = fptrunc float %687 to half, !dbg !56
+  %711 = fptrunc float %686 to half, !dbg !56
+  %712 = fptrunc float %685 to half, !dbg !56
+  %713 = fptrunc float %684 to half, !dbg !56
+  %714 = fptrunc float %683 to half, !dbg !56
+  %715 = fptrunc float %682 to half, !dbg !56
+  %716 = fptrunc float %681 to half, !dbg !56
+  %717 = fptrunc float %680 to half, !dbg !56
+  %718 = fptrunc float %679 to half, !dbg !56
+  %719 = fptrunc float %678 to half, !dbg !56
+  %720 = fptrunc float %677 to half, !dbg !56
+  %721 = fptrunc float %676 to half, !dbg !56
+  %722 = fptrunc float %675 to half, !dbg !56
+  %723 = fptrunc float %674 to half, !dbg !56
+  %724 = fptrunc float %673 to half, !dbg !56
+  %725 = tail call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %2, i16 0, i64 2147483646, i32 159744), !dbg !12
+  %726 = icmp eq i32 %15, 0, !dbg !12
+  %727 = and i1 %726, %697, !dbg !12
+  %728 = insertelement <4 x half> poison, half %709, i64 0, !dbg !12
+  %729 = insertelement <4 x half> %728, half %710, i64 1, !dbg !12
+  %730 = insertelement <4 x half> %729, half %711, i64 2, !dbg !12
+  %731 = insertelement <4 x half> %730, half %712, i64 3, !dbg !12
+  %732 = bitcast <4 x half> %731 to <2 x i32>, !dbg !12
+  %733 = shl i32 %703, 1, !dbg !12
+  %734 = select i1 %727, i32 %733, i32 -2147483648, !dbg !12
+  tail call void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32> %732, ptr addrspace(8) %725, i32 %734, i32 0, i32 0), !dbg !12
+  %735 = insertelement <4 x half> poison, half %713, i64 0, !dbg !12
+  %736 = insertelement <4 x half> %735, half %714, i64 1, !dbg !12
+  %737 = insertelement <4 x half> %736, half %715, i64 2, !dbg !12
+  %738 = insertelement <4 x half> %737, half %716, i64 3, !dbg !12
+  %739 = bitcast <4 x half> %738 to <2 x i32>, !dbg !12
+  %740 = shl i32 %705, 1, !dbg !12
+  %741 = select i1 %727, i32 %740, i32 -2147483648, !dbg !12
+  tail call void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32> %739, ptr addrspace(8) %725, i32 %741, i32 0, i32 0), !dbg !12
+  %742 = and i1 %726, %698, !dbg !12
+  %743 = insertelement <4 x half> poison, half %717, i64 0, !dbg !12
+  %744 = insertelement <4 x half> %743, half %718, i64 1, !dbg !12
+  %745 = insertelement <4 x half> %744, half %719, i64 2, !dbg !12
+  %746 = insertelement <4 x half> %745, half %720, i64 3, !dbg !12
+  %747 = bitcast <4 x half> %746 to <2 x i32>, !dbg !12
+  %748 = shl i32 %706, 1, !dbg !12
+  %749 = select i1 %742, i32 %748, i32 -2147483648, !dbg !12
+  tail call void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32> %747, ptr addrspace(8) %725, i32 %749, i32 0, i32 0), !dbg !12
+  %750 = insertelement <4 x half> poison, half %721, i64 0, !dbg !12
+  %751 = insertelement <4 x half> %750, half %722, i64 1, !dbg !12
+  %752 = insertelement <4 x half> %751, half %723, i64 2, !dbg !12
+  %753 = insertelement <4 x half> %752, half %724, i64 3, !dbg !12
+  %754 = bitcast <4 x half> %753 to <2 x i32>, !dbg !12
+  %755 = shl i32 %708, 1, !dbg !12
+  %756 = select i1 %742, i32 %755, i32 -2147483648, !dbg !12
+  tail call void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32> %754, ptr addrspace(8) %725, i32 %756, i32 0, i32 0), !dbg !12
+  ret void, !dbg !57
+}
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none)
+declare noundef range(i32 0, 1024) i32 @llvm.amdgcn.workitem.id.x() #1
+
+; Function Attrs: convergent mustprogress nocallback nocreateundeforpoison nofree nounwind willreturn memory(none)
+declare i32 @llvm.amdgcn.readfirstlane.i32(i32) #2
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none)
+declare noundef i32 @llvm.amdgcn.workgroup.id.x() #1
+
+; Function Attrs: mustprogress nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare i32 @llvm.smin.i32(i32, i32) #3
+
+; Function Attrs: mustprogress nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) readnone, i16, i64, i32) #3
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: read)
+declare <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) readonly captures(none), i32, i32, i32 immarg) #4
+
+; Function Attrs: convergent mustprogress nocallback nofree nounwind willreturn
+declare void @llvm.amdgcn.s.barrier() #5
+
+; Function Attrs: convergent mustprogress nocallback nocreateundeforpoison nofree nosync nounwind willreturn memory(none)
+declare <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half>, <4 x half>, <16 x float>, i32 immarg, i32 immarg, i32 immarg) #6
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: write)
+declare void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32>, ptr addrspace(8) writeonly captures(none), i32, i32, i32 immarg) #7
+
+; Function Attrs: nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write)
+declare void @llvm.assume(i1 noundef) #8
+
+attributes #0 = { norecurse nounwind "amdgpu-agpr-alloc"="0" "amdgpu-cluster-dims"="1,1,1" "amdgpu-flat-work-group-size"="1,256" "amdgpu-no-cluster-id-x" "amdgpu-no-cluster-id-y" "amdgpu-no-cluster-id-z" "amdgpu-no-completion-action" "amdgpu-no-default-queue" "amdgpu-no-dispatch-id" "amdgpu-no-dispatch-ptr" "amdgpu-no-flat-scratch-init" "amdgpu-no-heap-ptr" "amdgpu-no-hostcall-ptr" "amdgpu-no-implicitarg-ptr" "amdgpu-no-lds-kernel-id" "amdgpu-no-multigrid-sync-arg" "amdgpu-no-queue-ptr" "amdgpu-no-workgroup-id-x" "amdgpu-no-workgroup-id-y" "amdgpu-no-workgroup-id-z" "amdgpu-no-workitem-id-x" "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z" "amdgpu-no-wwm" "denormal-fp-math-f32"="ieee" "uniform-work-group-size" }
+attributes #1 = { mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #2 = { convergent mustprogress nocallback nocreateundeforpoison nofree nounwind willreturn memory(none) }
+attributes #3 = { mustprogress nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #4 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: read) }
+attributes #5 = { convergent mustprogress nocallback nofree nounwind willreturn }
+attributes #6 = { convergent mustprogress nocallback nocreateundeforpoison nofree nosync nounwind willreturn memory(none) }
+attributes #7 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: write) }
+attributes #8 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }
+
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2, !3}
+
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, producer: "triton", isOptimized: true, runtimeVersion: 0, emissionKind: LineTablesOnly)
+!1 = !DIFile(filename: "matmul.py", directory: "../triton/src")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = !{i32 1, !"amdhsa_code_object_version", i32 500}
+!4 = distinct !DISubprogram(name: "matmul_kernel", linkageName: "matmul_kernel", scope: !1, file: !1, line: 6, type: !5, scopeLine: 6, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !0)
+!5 = !DISubroutineType(cc: DW_CC_normal, types: !6)
+!6 = !{null, !7, !7, !7, !9, !9, !9, !9, !9, !9, !10, !10}
+!7 = !DIDerivedType(tag: DW_TAG_pointer_type, name: "pointer", baseType: !8, size: 64, dwarfAddressSpace: 1)
+!8 = !DIBasicType(name: "half", size: 16, encoding: DW_ATE_float)
+!9 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
+!10 = !DIDerivedType(tag: DW_TAG_pointer_type, name: "pointer", baseType: !11, size: 64, dwarfAddressSpace: 1)
+!11 = !DIBasicType(name: "unknown_type", encoding: DW_ATE_signed)
+!12 = !DILocation(line: 33, column: 5, scope: !4)
+!13 = !DILocation(line: 9, column: 11, scope: !4)
+!14 = !DILocation(line: 43, column: 13, scope: !15, inlinedAt: !17)
+!15 = distinct !DILexicalBlockFile(scope: !4, file: !16, discriminator: 0)
+!16 = !DIFile(filename: "standard.py", directory: "triton/language")
+!17 = !DILocation(line: 10, column: 15, scope: !18)
+!18 = distinct !DILexicalBlockFile(scope: !4, file: !1, discriminator: 0)
+!19 = !DILocation(line: 43, column: 12, scope: !15, inlinedAt: !17)
+!20 = !DILocation(line: 43, column: 13, scope: !15, inlinedAt: !21)
+!21 = !DILocation(line: 11, column: 24, scope: !18)
+!22 = !DILocation(line: 43, column: 12, scope: !15, inlinedAt: !21)
+!23 = !DILocation(line: 11, column: 16, scope: !4)
+!24 = !DILocation(line: 12, column: 16, scope: !4)
+!25 = !DILocation(line: 13, column: 30, scope: !4)
+!26 = !DILocation(line: 13, column: 19, scope: !4)
+!27 = !DILocation(line: 14, column: 25, scope: !4)
+!28 = !DILocation(line: 15, column: 14, scope: !4)
+!29 = !DILocation(line: 14, column: 14, scope: !4)
+!30 = !DILocation(line: 17, column: 12, scope: !4)
+!31 = !DILocation(line: 17, column: 26, scope: !4)
+!32 = !DILocation(line: 18, column: 12, scope: !4)
+!33 = !DILocation(line: 20, column: 19, scope: !4)
+!34 = !DILocation(line: 20, column: 14, scope: !4)
+!35 = !DILocation(line: 43, column: 13, scope: !15, inlinedAt: !36)
+!36 = !DILocation(line: 24, column: 23, scope: !18)
+!37 = !DILocation(line: 24, column: 5, scope: !4)
+!38 = !DILocation(line: 26, column: 34, scope: !4)
+!39 = !DILocation(line: 26, column: 13, scope: !4)
+!40 = !DILocation(line: 21, column: 39, scope: !4)
+!41 = !DILocation(line: 21, column: 14, scope: !4)
+!42 = !DILocation(line: 27, column: 34, scope: !4)
+!43 = !DILocation(line: 27, column: 13, scope: !4)
+!44 = !DILocation(line: 30, column: 19, scope: !4)
+!45 = !DILocation(line: 29, column: 9, scope: !4)
+!46 = !DILocation(line: 25, column: 16, scope: !4)
+!47 = !DILocation(line: 30, column: 9, scope: !4)
+!48 = !DILocation(line: 43, column: 12, scope: !15, inlinedAt: !36)
+!49 = !{!"amdgpu-synchronize-as", !"local"}
+!50 = !DILocation(line: 28, column: 15, scope: !4)
+!51 = !DILocation(line: 23, column: 11, scope: !4)
+!52 = !DILocation(line: 32, column: 15, scope: !4)
+!53 = !DILocation(line: 32, column: 37, scope: !4)
+!54 = !DILocation(line: 32, column: 14, scope: !4)
+!55 = !DILocation(line: 33, column: 14, scope: !4)
+!56 = !DILocation(line: 33, column: 55, scope: !4)
+!57 = !DILocation(line: 6, column: 1, scope: !4)

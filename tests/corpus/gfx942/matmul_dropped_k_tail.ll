@@ -1,0 +1,989 @@
+; ModuleID = 'LLVMDialectModule'
+source_filename = "LLVMDialectModule"
+target datalayout = "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
+target triple = "amdgpu9.42-amd-amdhsa"
+
+@global_smem = external addrspace(3) global [0 x i8], align 16
+
+; Function Attrs: norecurse nounwind
+define amdgpu_kernel void @matmul_kernel(ptr addrspace(1) inreg nofree readonly captures(none) %0, ptr addrspace(1) inreg nofree readonly captures(none) %1, ptr addrspace(1) inreg nofree writeonly captures(none) %2, i32 inreg %3, i32 inreg %4, i32 inreg %5, i32 inreg %6, i32 inreg %7, i32 inreg %8, ptr addrspace(1) inreg nofree readnone captures(none) %9, ptr addrspace(1) inreg nofree readnone captures(none) %10) local_unnamed_addr #0 !dbg !4 {
+  %12 = tail call i32 @llvm.amdgcn.workitem.id.x(), !dbg !12
+  %13 = tail call i32 @llvm.amdgcn.readfirstlane.i32(i32 %12), !dbg !12
+  %14 = lshr i32 %13, 6, !dbg !12
+  %15 = and i32 %14, 3, !dbg !12
+  %16 = tail call i32 @llvm.amdgcn.workgroup.id.x(), !dbg !13
+  %17 = add i32 %3, 31, !dbg !14
+  %18 = sdiv i32 %17, 32, !dbg !19
+  %19 = add i32 %4, 31, !dbg !20
+  %20 = sdiv i32 %19, 32, !dbg !22
+  %21 = shl nsw i32 %20, 3, !dbg !23
+  %.frozen = freeze i32 %21, !dbg !24
+  %22 = sdiv i32 %16, %.frozen, !dbg !24
+  %23 = shl i32 %22, 3, !dbg !24
+  %24 = sub i32 %18, %23, !dbg !25
+  %25 = tail call i32 @llvm.smin.i32(i32 %24, i32 8), !dbg !26
+  %26 = mul i32 %22, %.frozen, !dbg !27
+  %.decomposed = sub i32 %16, %26, !dbg !27
+  %.frozen281 = freeze i32 %25, !dbg !28
+  %27 = sdiv i32 %.decomposed, %.frozen281, !dbg !28
+  %28 = mul i32 %27, %.frozen281, !dbg !27
+  %.decomposed282 = sub i32 %.decomposed, %28, !dbg !27
+  %29 = add i32 %.decomposed282, %23, !dbg !29
+  %30 = shl i32 %29, 5, !dbg !30
+  %31 = and i32 %12, 63, !dbg !31
+  %32 = shl nuw nsw i32 %15, 6, !dbg !31
+  %33 = or disjoint i32 %32, %31, !dbg !31
+  %34 = and i32 %12, 31, !dbg !31
+  %35 = lshr i32 %33, 3, !dbg !31
+  %36 = and i32 %12, 32, !dbg !31
+  %37 = shl nuw nsw i32 %12, 2, !dbg !31
+  %38 = and i32 %37, 28, !dbg !31
+  %39 = or disjoint i32 %30, %35, !dbg !30
+  %40 = shl i32 %27, 5, !dbg !32
+  %41 = or disjoint i32 %40, %38, !dbg !32
+  %42 = srem i32 %39, %3, !dbg !33
+  %43 = mul i32 %42, %6, !dbg !34
+  %44 = add i32 %43, %38, !dbg !34
+  %45 = icmp sgt i32 %5, 31, !dbg !35
+  %46 = tail call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %0, i16 0, i64 2147483646, i32 159744), !dbg !36
+  %47 = shl i32 %44, 1, !dbg !36
+  %48 = select i1 %45, i32 %47, i32 -2147483648, !dbg !36
+  %49 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %46, i32 %48, i32 0, i32 0), !dbg !36
+  %50 = srem i32 %41, %4, !dbg !37
+  %51 = mul i32 %35, %7, !dbg !38
+  %52 = add i32 %50, %51, !dbg !38
+  %53 = icmp slt i32 %35, %5, !dbg !39
+  %54 = and i1 %45, %53, !dbg !35
+  %55 = tail call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %1, i16 0, i64 2147483646, i32 159744), !dbg !40
+  %56 = shl i32 %52, 1, !dbg !40
+  %57 = select i1 %54, i32 %56, i32 -2147483648, !dbg !40
+  %58 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %55, i32 %57, i32 0, i32 0), !dbg !40
+  %59 = shl i32 %7, 5, !dbg !41
+  %60 = shl nuw nsw i32 %33, 3, !dbg !36
+  %61 = lshr i32 %33, 1, !dbg !36
+  %62 = and i32 %61, 56, !dbg !36
+  %63 = xor i32 %62, %60, !dbg !36
+  %64 = getelementptr inbounds nuw i8, ptr addrspace(3) @global_smem, i32 %63, !dbg !36
+  store <2 x i32> %49, ptr addrspace(3) %64, align 8, !dbg !36
+  %65 = getelementptr inbounds nuw i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), i32 %60, !dbg !40
+  store <2 x i32> %58, ptr addrspace(3) %65, align 8, !dbg !40
+  %66 = icmp sgt i32 %5, 63, !dbg !35
+  %67 = add i32 %44, 32, !dbg !42
+  %68 = add i32 %5, -32, !dbg !43
+  %69 = icmp slt i32 %38, %68, !dbg !44
+  %70 = and i1 %66, %69, !dbg !35
+  %71 = shl i32 %67, 1, !dbg !36
+  %72 = select i1 %70, i32 %71, i32 -2147483648, !dbg !36
+  %73 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %46, i32 %72, i32 0, i32 0), !dbg !36
+  %74 = add i32 %52, %59, !dbg !45
+  %75 = icmp slt i32 %35, %68, !dbg !39
+  %76 = and i1 %66, %75, !dbg !35
+  %77 = shl i32 %74, 1, !dbg !40
+  %78 = select i1 %76, i32 %77, i32 -2147483648, !dbg !40
+  %79 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %55, i32 %78, i32 0, i32 0), !dbg !40
+  %80 = getelementptr inbounds nuw i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 2048), i32 %63, !dbg !36
+  store <2 x i32> %73, ptr addrspace(3) %80, align 8, !dbg !36
+  %81 = getelementptr inbounds nuw i8, ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 6144), i32 %60, !dbg !40
+  store <2 x i32> %79, ptr addrspace(3) %81, align 8, !dbg !40
+  %82 = icmp sgt i32 %5, 95, !dbg !35
+  br i1 %82, label %.lr.ph, label %.._crit_edge_crit_edge, !dbg !35
+
+.._crit_edge_crit_edge:                           ; preds = %11
+  %.pre = shl nuw nsw i32 %34, 6, !dbg !36
+  %.pre67 = and i32 %37, 56, !dbg !36
+  %.pre69 = lshr exact i32 %36, 2, !dbg !36
+  %.pre71 = xor i32 %.pre67, %.pre69, !dbg !36
+  %.pre73 = or disjoint i32 %.pre71, %.pre, !dbg !36
+  %.pre75 = xor i32 %.pre73, 16, !dbg !36
+  %.pre77 = xor i32 %.pre73, 32, !dbg !36
+  %.pre79 = xor i32 %.pre73, 48, !dbg !36
+  %.pre81 = shl nuw nsw i32 %34, 1, !dbg !40
+  %.pre83 = shl nuw nsw i32 %36, 3, !dbg !40
+  br label %._crit_edge, !dbg !35
+
+.lr.ph:                                           ; preds = %11
+  %83 = lshr i32 %5, 5, !dbg !46
+  %.neg51 = add nsw i32 %5, -64
+  %84 = shl nuw nsw i32 %34, 6
+  %85 = and i32 %37, 56
+  %86 = lshr exact i32 %36, 2
+  %87 = xor i32 %85, %86
+  %88 = or disjoint i32 %87, %84
+  %89 = xor i32 %88, 16
+  %90 = xor i32 %88, 32
+  %91 = xor i32 %88, 48
+  %92 = shl nuw nsw i32 %34, 1
+  %93 = shl nuw nsw i32 %36, 3
+  %94 = icmp eq i32 %83, 3, !dbg !35
+  br i1 %94, label %.epil.preheader, label %.lr.ph.new, !dbg !35
+
+.lr.ph.new:                                       ; preds = %.lr.ph
+  %95 = and i32 %83, 67108862, !dbg !35
+  %96 = add nsw i32 %95, -4
+  br label %97, !dbg !35
+
+97:                                               ; preds = %97, %.lr.ph.new
+  %98 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 6144), %.lr.ph.new ], [ %321, %97 ]
+  %99 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), %.lr.ph.new ], [ %219, %97 ]
+  %100 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 2048), %.lr.ph.new ], [ %319, %97 ]
+  %101 = phi ptr addrspace(3) [ @global_smem, %.lr.ph.new ], [ %217, %97 ]
+  %102 = phi i32 [ 1, %.lr.ph.new ], [ %317, %97 ]
+  %.pn1557 = phi i32 [ %74, %.lr.ph.new ], [ %222, %97 ]
+  %.pn756 = phi i32 [ %67, %.lr.ph.new ], [ %221, %97 ]
+  %103 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %299, %97 ]
+  %104 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %300, %97 ]
+  %105 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %301, %97 ]
+  %106 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %302, %97 ]
+  %107 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %303, %97 ]
+  %108 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %304, %97 ]
+  %109 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %305, %97 ]
+  %110 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %306, %97 ]
+  %111 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %307, %97 ]
+  %112 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %308, %97 ]
+  %113 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %309, %97 ]
+  %114 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %310, %97 ]
+  %115 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %311, %97 ]
+  %116 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %312, %97 ]
+  %117 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %313, %97 ]
+  %118 = phi float [ 0.000000e+00, %.lr.ph.new ], [ %314, %97 ]
+  %119 = phi i32 [ 0, %.lr.ph.new ], [ %323, %97 ]
+  %niter = phi i32 [ 0, %.lr.ph.new ], [ %niter.next.1, %97 ]
+  %120 = add i32 %.pn1557, %59, !dbg !45
+  %121 = shl nuw nsw i32 %119, 5, !dbg !43
+  %122 = sub i32 %.neg51, %121, !dbg !43
+  %123 = icmp slt i32 %38, %122, !dbg !44
+  %124 = shl i32 %.pn756, 1, !dbg !36
+  %125 = add i32 %124, 64, !dbg !36
+  %126 = select i1 %123, i32 %125, i32 -2147483648, !dbg !36
+  %127 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %46, i32 %126, i32 0, i32 0), !dbg !36
+  fence syncscope("workgroup") release, !dbg !36, !mmra !47
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !36
+  fence syncscope("workgroup") acquire, !dbg !36, !mmra !47
+  %128 = getelementptr inbounds nuw i8, ptr addrspace(3) %101, i32 %88, !dbg !36
+  %129 = load <4 x half>, ptr addrspace(3) %128, align 8, !dbg !36
+  %130 = getelementptr inbounds nuw i8, ptr addrspace(3) %101, i32 %89, !dbg !36
+  %131 = load <4 x half>, ptr addrspace(3) %130, align 8, !dbg !36
+  %132 = getelementptr inbounds nuw i8, ptr addrspace(3) %101, i32 %90, !dbg !36
+  %133 = load <4 x half>, ptr addrspace(3) %132, align 8, !dbg !36
+  %134 = getelementptr inbounds nuw i8, ptr addrspace(3) %101, i32 %91, !dbg !36
+  %135 = load <4 x half>, ptr addrspace(3) %134, align 8, !dbg !36
+  %136 = icmp slt i32 %35, %122, !dbg !39
+  %137 = shl i32 %120, 1, !dbg !40
+  %138 = select i1 %136, i32 %137, i32 -2147483648, !dbg !40
+  %139 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %55, i32 %138, i32 0, i32 0), !dbg !40
+  %140 = getelementptr inbounds nuw i8, ptr addrspace(3) %99, i32 %93, !dbg !40
+  %141 = getelementptr inbounds nuw i8, ptr addrspace(3) %140, i32 %92, !dbg !40
+  %142 = load <1 x half>, ptr addrspace(3) %141, align 2, !dbg !40
+  %143 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 64, !dbg !40
+  %144 = load <1 x half>, ptr addrspace(3) %143, align 2, !dbg !40
+  %145 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 128, !dbg !40
+  %146 = load <1 x half>, ptr addrspace(3) %145, align 2, !dbg !40
+  %147 = shufflevector <1 x half> %146, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %148 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 192, !dbg !40
+  %149 = load <1 x half>, ptr addrspace(3) %148, align 2, !dbg !40
+  %150 = shufflevector <1 x half> %149, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %151 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 512, !dbg !40
+  %152 = load <1 x half>, ptr addrspace(3) %151, align 2, !dbg !40
+  %153 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 576, !dbg !40
+  %154 = load <1 x half>, ptr addrspace(3) %153, align 2, !dbg !40
+  %155 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 640, !dbg !40
+  %156 = load <1 x half>, ptr addrspace(3) %155, align 2, !dbg !40
+  %157 = shufflevector <1 x half> %156, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %158 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 704, !dbg !40
+  %159 = load <1 x half>, ptr addrspace(3) %158, align 2, !dbg !40
+  %160 = shufflevector <1 x half> %159, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %161 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 1024, !dbg !40
+  %162 = load <1 x half>, ptr addrspace(3) %161, align 2, !dbg !40
+  %163 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 1088, !dbg !40
+  %164 = load <1 x half>, ptr addrspace(3) %163, align 2, !dbg !40
+  %165 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 1152, !dbg !40
+  %166 = load <1 x half>, ptr addrspace(3) %165, align 2, !dbg !40
+  %167 = shufflevector <1 x half> %166, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %168 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 1216, !dbg !40
+  %169 = load <1 x half>, ptr addrspace(3) %168, align 2, !dbg !40
+  %170 = shufflevector <1 x half> %169, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %171 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 1536, !dbg !40
+  %172 = load <1 x half>, ptr addrspace(3) %171, align 2, !dbg !40
+  %173 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 1600, !dbg !40
+  %174 = load <1 x half>, ptr addrspace(3) %173, align 2, !dbg !40
+  %175 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 1664, !dbg !40
+  %176 = load <1 x half>, ptr addrspace(3) %175, align 2, !dbg !40
+  %177 = shufflevector <1 x half> %176, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %178 = getelementptr inbounds nuw i8, ptr addrspace(3) %141, i32 1728, !dbg !40
+  %179 = load <1 x half>, ptr addrspace(3) %178, align 2, !dbg !40
+  %180 = shufflevector <1 x half> %179, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %181 = shufflevector <1 x half> %142, <1 x half> %144, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %182 = shufflevector <4 x half> %181, <4 x half> %147, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %183 = shufflevector <4 x half> %182, <4 x half> %150, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %184 = shufflevector <1 x half> %152, <1 x half> %154, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %185 = shufflevector <4 x half> %184, <4 x half> %157, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %186 = shufflevector <4 x half> %185, <4 x half> %160, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %187 = shufflevector <1 x half> %162, <1 x half> %164, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %188 = shufflevector <4 x half> %187, <4 x half> %167, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %189 = shufflevector <4 x half> %188, <4 x half> %170, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %190 = shufflevector <1 x half> %172, <1 x half> %174, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %191 = shufflevector <4 x half> %190, <4 x half> %177, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %192 = shufflevector <4 x half> %191, <4 x half> %180, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %193 = insertelement <16 x float> <float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float undef, float undef, float undef, float undef, float undef, float undef>, float %103, i64 0, !dbg !48
+  %194 = insertelement <16 x float> %193, float %104, i64 1, !dbg !48
+  %195 = insertelement <16 x float> %194, float %105, i64 2, !dbg !48
+  %196 = insertelement <16 x float> %195, float %106, i64 3, !dbg !48
+  %197 = insertelement <16 x float> %196, float %107, i64 4, !dbg !48
+  %198 = insertelement <16 x float> %197, float %108, i64 5, !dbg !48
+  %199 = insertelement <16 x float> %198, float %109, i64 6, !dbg !48
+  %200 = insertelement <16 x float> %199, float %110, i64 7, !dbg !48
+  %201 = insertelement <16 x float> %200, float %111, i64 8, !dbg !48
+  %202 = insertelement <16 x float> %201, float %112, i64 9, !dbg !48
+  %203 = insertelement <16 x float> %202, float %113, i64 10, !dbg !48
+  %204 = insertelement <16 x float> %203, float %114, i64 11, !dbg !48
+  %205 = insertelement <16 x float> %204, float %115, i64 12, !dbg !48
+  %206 = insertelement <16 x float> %205, float %116, i64 13, !dbg !48
+  %207 = insertelement <16 x float> %206, float %117, i64 14, !dbg !48
+  %208 = insertelement <16 x float> %207, float %118, i64 15, !dbg !48
+  %209 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %183, <4 x half> %129, <16 x float> %208, i32 0, i32 0, i32 0), !dbg !48
+  %210 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %186, <4 x half> %131, <16 x float> %209, i32 0, i32 0, i32 0), !dbg !48
+  %211 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %189, <4 x half> %133, <16 x float> %210, i32 0, i32 0, i32 0), !dbg !48
+  %212 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %192, <4 x half> %135, <16 x float> %211, i32 0, i32 0, i32 0), !dbg !48
+  %213 = add i32 %102, 1, !dbg !35
+  %214 = icmp slt i32 %213, 2, !dbg !35
+  %215 = select i1 %214, i32 %213, i32 0, !dbg !35
+  %216 = shl i32 %215, 10, !dbg !36
+  %217 = getelementptr [2 x i8], ptr addrspace(3) @global_smem, i32 %216, !dbg !36
+  fence syncscope("workgroup") release, !dbg !36, !mmra !47
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !36
+  fence syncscope("workgroup") acquire, !dbg !36, !mmra !47
+  %218 = getelementptr inbounds nuw i8, ptr addrspace(3) %217, i32 %63, !dbg !36
+  store <2 x i32> %127, ptr addrspace(3) %218, align 8, !dbg !36
+  %219 = getelementptr [2 x i8], ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), i32 %216, !dbg !40
+  %220 = getelementptr inbounds nuw i8, ptr addrspace(3) %219, i32 %60, !dbg !40
+  store <2 x i32> %139, ptr addrspace(3) %220, align 8, !dbg !40
+  %221 = add i32 %.pn756, 64, !dbg !42
+  %222 = add i32 %120, %59, !dbg !45
+  %223 = shl i32 %119, 5, !dbg !43
+  %224 = or disjoint i32 %223, 32, !dbg !43
+  %225 = sub i32 %.neg51, %224, !dbg !43
+  %226 = icmp slt i32 %38, %225, !dbg !44
+  %227 = shl i32 %221, 1, !dbg !36
+  %228 = select i1 %226, i32 %227, i32 -2147483648, !dbg !36
+  %229 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %46, i32 %228, i32 0, i32 0), !dbg !36
+  fence syncscope("workgroup") release, !dbg !36, !mmra !47
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !36
+  fence syncscope("workgroup") acquire, !dbg !36, !mmra !47
+  %230 = getelementptr inbounds nuw i8, ptr addrspace(3) %100, i32 %88, !dbg !36
+  %231 = load <4 x half>, ptr addrspace(3) %230, align 8, !dbg !36
+  %232 = getelementptr inbounds nuw i8, ptr addrspace(3) %100, i32 %89, !dbg !36
+  %233 = load <4 x half>, ptr addrspace(3) %232, align 8, !dbg !36
+  %234 = getelementptr inbounds nuw i8, ptr addrspace(3) %100, i32 %90, !dbg !36
+  %235 = load <4 x half>, ptr addrspace(3) %234, align 8, !dbg !36
+  %236 = getelementptr inbounds nuw i8, ptr addrspace(3) %100, i32 %91, !dbg !36
+  %237 = load <4 x half>, ptr addrspace(3) %236, align 8, !dbg !36
+  %238 = icmp slt i32 %35, %225, !dbg !39
+  %239 = shl i32 %222, 1, !dbg !40
+  %240 = select i1 %238, i32 %239, i32 -2147483648, !dbg !40
+  %241 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %55, i32 %240, i32 0, i32 0), !dbg !40
+  %242 = getelementptr inbounds nuw i8, ptr addrspace(3) %98, i32 %93, !dbg !40
+  %243 = getelementptr inbounds nuw i8, ptr addrspace(3) %242, i32 %92, !dbg !40
+  %244 = load <1 x half>, ptr addrspace(3) %243, align 2, !dbg !40
+  %245 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 64, !dbg !40
+  %246 = load <1 x half>, ptr addrspace(3) %245, align 2, !dbg !40
+  %247 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 128, !dbg !40
+  %248 = load <1 x half>, ptr addrspace(3) %247, align 2, !dbg !40
+  %249 = shufflevector <1 x half> %248, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %250 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 192, !dbg !40
+  %251 = load <1 x half>, ptr addrspace(3) %250, align 2, !dbg !40
+  %252 = shufflevector <1 x half> %251, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %253 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 512, !dbg !40
+  %254 = load <1 x half>, ptr addrspace(3) %253, align 2, !dbg !40
+  %255 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 576, !dbg !40
+  %256 = load <1 x half>, ptr addrspace(3) %255, align 2, !dbg !40
+  %257 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 640, !dbg !40
+  %258 = load <1 x half>, ptr addrspace(3) %257, align 2, !dbg !40
+  %259 = shufflevector <1 x half> %258, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %260 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 704, !dbg !40
+  %261 = load <1 x half>, ptr addrspace(3) %260, align 2, !dbg !40
+  %262 = shufflevector <1 x half> %261, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %263 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 1024, !dbg !40
+  %264 = load <1 x half>, ptr addrspace(3) %263, align 2, !dbg !40
+  %265 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 1088, !dbg !40
+  %266 = load <1 x half>, ptr addrspace(3) %265, align 2, !dbg !40
+  %267 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 1152, !dbg !40
+  %268 = load <1 x half>, ptr addrspace(3) %267, align 2, !dbg !40
+  %269 = shufflevector <1 x half> %268, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %270 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 1216, !dbg !40
+  %271 = load <1 x half>, ptr addrspace(3) %270, align 2, !dbg !40
+  %272 = shufflevector <1 x half> %271, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %273 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 1536, !dbg !40
+  %274 = load <1 x half>, ptr addrspace(3) %273, align 2, !dbg !40
+  %275 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 1600, !dbg !40
+  %276 = load <1 x half>, ptr addrspace(3) %275, align 2, !dbg !40
+  %277 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 1664, !dbg !40
+  %278 = load <1 x half>, ptr addrspace(3) %277, align 2, !dbg !40
+  %279 = shufflevector <1 x half> %278, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %280 = getelementptr inbounds nuw i8, ptr addrspace(3) %243, i32 1728, !dbg !40
+  %281 = load <1 x half>, ptr addrspace(3) %280, align 2, !dbg !40
+  %282 = shufflevector <1 x half> %281, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %283 = shufflevector <1 x half> %244, <1 x half> %246, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %284 = shufflevector <4 x half> %283, <4 x half> %249, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %285 = shufflevector <4 x half> %284, <4 x half> %252, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %286 = shufflevector <1 x half> %254, <1 x half> %256, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %287 = shufflevector <4 x half> %286, <4 x half> %259, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %288 = shufflevector <4 x half> %287, <4 x half> %262, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %289 = shufflevector <1 x half> %264, <1 x half> %266, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %290 = shufflevector <4 x half> %289, <4 x half> %269, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %291 = shufflevector <4 x half> %290, <4 x half> %272, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %292 = shufflevector <1 x half> %274, <1 x half> %276, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %293 = shufflevector <4 x half> %292, <4 x half> %279, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %294 = shufflevector <4 x half> %293, <4 x half> %282, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %295 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %285, <4 x half> %231, <16 x float> %212, i32 0, i32 0, i32 0), !dbg !48
+  %296 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %288, <4 x half> %233, <16 x float> %295, i32 0, i32 0, i32 0), !dbg !48
+  %297 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %291, <4 x half> %235, <16 x float> %296, i32 0, i32 0, i32 0), !dbg !48
+  %298 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %294, <4 x half> %237, <16 x float> %297, i32 0, i32 0, i32 0), !dbg !48
+  %299 = extractelement <16 x float> %298, i64 0, !dbg !48
+  %300 = extractelement <16 x float> %298, i64 1, !dbg !48
+  %301 = extractelement <16 x float> %298, i64 2, !dbg !48
+  %302 = extractelement <16 x float> %298, i64 3, !dbg !48
+  %303 = extractelement <16 x float> %298, i64 4, !dbg !48
+  %304 = extractelement <16 x float> %298, i64 5, !dbg !48
+  %305 = extractelement <16 x float> %298, i64 6, !dbg !48
+  %306 = extractelement <16 x float> %298, i64 7, !dbg !48
+  %307 = extractelement <16 x float> %298, i64 8, !dbg !48
+  %308 = extractelement <16 x float> %298, i64 9, !dbg !48
+  %309 = extractelement <16 x float> %298, i64 10, !dbg !48
+  %310 = extractelement <16 x float> %298, i64 11, !dbg !48
+  %311 = extractelement <16 x float> %298, i64 12, !dbg !48
+  %312 = extractelement <16 x float> %298, i64 13, !dbg !48
+  %313 = extractelement <16 x float> %298, i64 14, !dbg !48
+  %314 = extractelement <16 x float> %298, i64 15, !dbg !48
+  %315 = add i32 %215, 1, !dbg !35
+  %316 = icmp slt i32 %315, 2, !dbg !35
+  %317 = select i1 %316, i32 %315, i32 0, !dbg !35
+  %318 = shl i32 %317, 10, !dbg !36
+  %319 = getelementptr [2 x i8], ptr addrspace(3) @global_smem, i32 %318, !dbg !36
+  fence syncscope("workgroup") release, !dbg !36, !mmra !47
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !36
+  fence syncscope("workgroup") acquire, !dbg !36, !mmra !47
+  %320 = getelementptr inbounds nuw i8, ptr addrspace(3) %319, i32 %63, !dbg !36
+  store <2 x i32> %229, ptr addrspace(3) %320, align 8, !dbg !36
+  %321 = getelementptr [2 x i8], ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), i32 %318, !dbg !40
+  %322 = getelementptr inbounds nuw i8, ptr addrspace(3) %321, i32 %60, !dbg !40
+  store <2 x i32> %241, ptr addrspace(3) %322, align 8, !dbg !40
+  %323 = add nuw nsw i32 %119, 2, !dbg !35
+  %niter.next.1 = add i32 %niter, 2, !dbg !35
+  %niter.ncmp.1 = icmp eq i32 %niter, %96, !dbg !35
+  br i1 %niter.ncmp.1, label %._crit_edge.loopexit.unr-lcssa, label %97, !dbg !35
+
+._crit_edge.loopexit.unr-lcssa:                   ; preds = %97
+  %324 = and i32 %5, 32, !dbg !35
+  %lcmp.mod.not = icmp eq i32 %324, 0, !dbg !35
+  br i1 %lcmp.mod.not, label %._crit_edge, label %.epil.preheader, !dbg !35
+
+.epil.preheader:                                  ; preds = %._crit_edge.loopexit.unr-lcssa, %.lr.ph
+  %.epil.init = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 6144), %.lr.ph ], [ %321, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init195 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), %.lr.ph ], [ %219, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init197 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 2048), %.lr.ph ], [ %319, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init199 = phi ptr addrspace(3) [ @global_smem, %.lr.ph ], [ %217, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init201 = phi i32 [ 1, %.lr.ph ], [ %317, %._crit_edge.loopexit.unr-lcssa ]
+  %.pn1557.epil.init = phi i32 [ %74, %.lr.ph ], [ %222, %._crit_edge.loopexit.unr-lcssa ]
+  %.pn756.epil.init = phi i32 [ %67, %.lr.ph ], [ %221, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init203 = phi float [ 0.000000e+00, %.lr.ph ], [ %299, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init205 = phi float [ 0.000000e+00, %.lr.ph ], [ %300, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init207 = phi float [ 0.000000e+00, %.lr.ph ], [ %301, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init209 = phi float [ 0.000000e+00, %.lr.ph ], [ %302, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init211 = phi float [ 0.000000e+00, %.lr.ph ], [ %303, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init213 = phi float [ 0.000000e+00, %.lr.ph ], [ %304, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init215 = phi float [ 0.000000e+00, %.lr.ph ], [ %305, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init217 = phi float [ 0.000000e+00, %.lr.ph ], [ %306, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init219 = phi float [ 0.000000e+00, %.lr.ph ], [ %307, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init221 = phi float [ 0.000000e+00, %.lr.ph ], [ %308, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init223 = phi float [ 0.000000e+00, %.lr.ph ], [ %309, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init225 = phi float [ 0.000000e+00, %.lr.ph ], [ %310, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init227 = phi float [ 0.000000e+00, %.lr.ph ], [ %311, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init229 = phi float [ 0.000000e+00, %.lr.ph ], [ %312, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init231 = phi float [ 0.000000e+00, %.lr.ph ], [ %313, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init233 = phi float [ 0.000000e+00, %.lr.ph ], [ %314, %._crit_edge.loopexit.unr-lcssa ]
+  %.epil.init235 = phi i32 [ 0, %.lr.ph ], [ %323, %._crit_edge.loopexit.unr-lcssa ]
+  %lcmp.mod256 = trunc i32 %83 to i1, !dbg !35
+  tail call void @llvm.assume(i1 %lcmp.mod256), !dbg !35
+  %325 = add i32 %.pn1557.epil.init, %59, !dbg !45
+  %326 = shl nuw nsw i32 %.epil.init235, 5, !dbg !43
+  %327 = sub i32 %.neg51, %326, !dbg !43
+  %328 = icmp slt i32 %38, %327, !dbg !44
+  %329 = shl i32 %.pn756.epil.init, 1, !dbg !36
+  %330 = add i32 %329, 64, !dbg !36
+  %331 = select i1 %328, i32 %330, i32 -2147483648, !dbg !36
+  %332 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %46, i32 %331, i32 0, i32 0), !dbg !36
+  fence syncscope("workgroup") release, !dbg !36, !mmra !47
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !36
+  fence syncscope("workgroup") acquire, !dbg !36, !mmra !47
+  %333 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init199, i32 %88, !dbg !36
+  %334 = load <4 x half>, ptr addrspace(3) %333, align 8, !dbg !36
+  %335 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init199, i32 %89, !dbg !36
+  %336 = load <4 x half>, ptr addrspace(3) %335, align 8, !dbg !36
+  %337 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init199, i32 %90, !dbg !36
+  %338 = load <4 x half>, ptr addrspace(3) %337, align 8, !dbg !36
+  %339 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init199, i32 %91, !dbg !36
+  %340 = load <4 x half>, ptr addrspace(3) %339, align 8, !dbg !36
+  %341 = icmp slt i32 %35, %327, !dbg !39
+  %342 = shl i32 %325, 1, !dbg !40
+  %343 = select i1 %341, i32 %342, i32 -2147483648, !dbg !40
+  %344 = tail call <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) %55, i32 %343, i32 0, i32 0), !dbg !40
+  %345 = getelementptr inbounds nuw i8, ptr addrspace(3) %.epil.init195, i32 %93, !dbg !40
+  %346 = getelementptr inbounds nuw i8, ptr addrspace(3) %345, i32 %92, !dbg !40
+  %347 = load <1 x half>, ptr addrspace(3) %346, align 2, !dbg !40
+  %348 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 64, !dbg !40
+  %349 = load <1 x half>, ptr addrspace(3) %348, align 2, !dbg !40
+  %350 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 128, !dbg !40
+  %351 = load <1 x half>, ptr addrspace(3) %350, align 2, !dbg !40
+  %352 = shufflevector <1 x half> %351, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %353 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 192, !dbg !40
+  %354 = load <1 x half>, ptr addrspace(3) %353, align 2, !dbg !40
+  %355 = shufflevector <1 x half> %354, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %356 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 512, !dbg !40
+  %357 = load <1 x half>, ptr addrspace(3) %356, align 2, !dbg !40
+  %358 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 576, !dbg !40
+  %359 = load <1 x half>, ptr addrspace(3) %358, align 2, !dbg !40
+  %360 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 640, !dbg !40
+  %361 = load <1 x half>, ptr addrspace(3) %360, align 2, !dbg !40
+  %362 = shufflevector <1 x half> %361, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %363 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 704, !dbg !40
+  %364 = load <1 x half>, ptr addrspace(3) %363, align 2, !dbg !40
+  %365 = shufflevector <1 x half> %364, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %366 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 1024, !dbg !40
+  %367 = load <1 x half>, ptr addrspace(3) %366, align 2, !dbg !40
+  %368 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 1088, !dbg !40
+  %369 = load <1 x half>, ptr addrspace(3) %368, align 2, !dbg !40
+  %370 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 1152, !dbg !40
+  %371 = load <1 x half>, ptr addrspace(3) %370, align 2, !dbg !40
+  %372 = shufflevector <1 x half> %371, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %373 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 1216, !dbg !40
+  %374 = load <1 x half>, ptr addrspace(3) %373, align 2, !dbg !40
+  %375 = shufflevector <1 x half> %374, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %376 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 1536, !dbg !40
+  %377 = load <1 x half>, ptr addrspace(3) %376, align 2, !dbg !40
+  %378 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 1600, !dbg !40
+  %379 = load <1 x half>, ptr addrspace(3) %378, align 2, !dbg !40
+  %380 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 1664, !dbg !40
+  %381 = load <1 x half>, ptr addrspace(3) %380, align 2, !dbg !40
+  %382 = shufflevector <1 x half> %381, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %383 = getelementptr inbounds nuw i8, ptr addrspace(3) %346, i32 1728, !dbg !40
+  %384 = load <1 x half>, ptr addrspace(3) %383, align 2, !dbg !40
+  %385 = shufflevector <1 x half> %384, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %386 = shufflevector <1 x half> %347, <1 x half> %349, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %387 = shufflevector <4 x half> %386, <4 x half> %352, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %388 = shufflevector <4 x half> %387, <4 x half> %355, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %389 = shufflevector <1 x half> %357, <1 x half> %359, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %390 = shufflevector <4 x half> %389, <4 x half> %362, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %391 = shufflevector <4 x half> %390, <4 x half> %365, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %392 = shufflevector <1 x half> %367, <1 x half> %369, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %393 = shufflevector <4 x half> %392, <4 x half> %372, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %394 = shufflevector <4 x half> %393, <4 x half> %375, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %395 = shufflevector <1 x half> %377, <1 x half> %379, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %396 = shufflevector <4 x half> %395, <4 x half> %382, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %397 = shufflevector <4 x half> %396, <4 x half> %385, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %398 = insertelement <16 x float> <float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float undef, float undef, float undef, float undef, float undef, float undef>, float %.epil.init203, i64 0, !dbg !48
+  %399 = insertelement <16 x float> %398, float %.epil.init205, i64 1, !dbg !48
+  %400 = insertelement <16 x float> %399, float %.epil.init207, i64 2, !dbg !48
+  %401 = insertelement <16 x float> %400, float %.epil.init209, i64 3, !dbg !48
+  %402 = insertelement <16 x float> %401, float %.epil.init211, i64 4, !dbg !48
+  %403 = insertelement <16 x float> %402, float %.epil.init213, i64 5, !dbg !48
+  %404 = insertelement <16 x float> %403, float %.epil.init215, i64 6, !dbg !48
+  %405 = insertelement <16 x float> %404, float %.epil.init217, i64 7, !dbg !48
+  %406 = insertelement <16 x float> %405, float %.epil.init219, i64 8, !dbg !48
+  %407 = insertelement <16 x float> %406, float %.epil.init221, i64 9, !dbg !48
+  %408 = insertelement <16 x float> %407, float %.epil.init223, i64 10, !dbg !48
+  %409 = insertelement <16 x float> %408, float %.epil.init225, i64 11, !dbg !48
+  %410 = insertelement <16 x float> %409, float %.epil.init227, i64 12, !dbg !48
+  %411 = insertelement <16 x float> %410, float %.epil.init229, i64 13, !dbg !48
+  %412 = insertelement <16 x float> %411, float %.epil.init231, i64 14, !dbg !48
+  %413 = insertelement <16 x float> %412, float %.epil.init233, i64 15, !dbg !48
+  %414 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %388, <4 x half> %334, <16 x float> %413, i32 0, i32 0, i32 0), !dbg !48
+  %415 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %391, <4 x half> %336, <16 x float> %414, i32 0, i32 0, i32 0), !dbg !48
+  %416 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %394, <4 x half> %338, <16 x float> %415, i32 0, i32 0, i32 0), !dbg !48
+  %417 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %397, <4 x half> %340, <16 x float> %416, i32 0, i32 0, i32 0), !dbg !48
+  %418 = extractelement <16 x float> %417, i64 0, !dbg !48
+  %419 = extractelement <16 x float> %417, i64 1, !dbg !48
+  %420 = extractelement <16 x float> %417, i64 2, !dbg !48
+  %421 = extractelement <16 x float> %417, i64 3, !dbg !48
+  %422 = extractelement <16 x float> %417, i64 4, !dbg !48
+  %423 = extractelement <16 x float> %417, i64 5, !dbg !48
+  %424 = extractelement <16 x float> %417, i64 6, !dbg !48
+  %425 = extractelement <16 x float> %417, i64 7, !dbg !48
+  %426 = extractelement <16 x float> %417, i64 8, !dbg !48
+  %427 = extractelement <16 x float> %417, i64 9, !dbg !48
+  %428 = extractelement <16 x float> %417, i64 10, !dbg !48
+  %429 = extractelement <16 x float> %417, i64 11, !dbg !48
+  %430 = extractelement <16 x float> %417, i64 12, !dbg !48
+  %431 = extractelement <16 x float> %417, i64 13, !dbg !48
+  %432 = extractelement <16 x float> %417, i64 14, !dbg !48
+  %433 = extractelement <16 x float> %417, i64 15, !dbg !48
+  %434 = add i32 %.epil.init201, 1, !dbg !35
+  %435 = icmp slt i32 %434, 2, !dbg !35
+  %436 = shl i32 %434, 10, !dbg !36
+  %437 = select i1 %435, i32 %436, i32 0, !dbg !35
+  %438 = getelementptr [2 x i8], ptr addrspace(3) @global_smem, i32 %437, !dbg !36
+  fence syncscope("workgroup") release, !dbg !36, !mmra !47
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !36
+  fence syncscope("workgroup") acquire, !dbg !36, !mmra !47
+  %439 = getelementptr inbounds nuw i8, ptr addrspace(3) %438, i32 %63, !dbg !36
+  store <2 x i32> %332, ptr addrspace(3) %439, align 8, !dbg !36
+  %440 = getelementptr [2 x i8], ptr addrspace(3) getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), i32 %437, !dbg !40
+  %441 = getelementptr inbounds nuw i8, ptr addrspace(3) %440, i32 %60, !dbg !40
+  store <2 x i32> %344, ptr addrspace(3) %441, align 8, !dbg !40
+  br label %._crit_edge, !dbg !36
+
+._crit_edge:                                      ; preds = %.epil.preheader, %._crit_edge.loopexit.unr-lcssa, %.._crit_edge_crit_edge
+  %.pre-phi84 = phi i32 [ %.pre83, %.._crit_edge_crit_edge ], [ %93, %._crit_edge.loopexit.unr-lcssa ], [ %93, %.epil.preheader ], !dbg !40
+  %.pre-phi82 = phi i32 [ %.pre81, %.._crit_edge_crit_edge ], [ %92, %._crit_edge.loopexit.unr-lcssa ], [ %92, %.epil.preheader ], !dbg !40
+  %.pre-phi80 = phi i32 [ %.pre79, %.._crit_edge_crit_edge ], [ %91, %._crit_edge.loopexit.unr-lcssa ], [ %91, %.epil.preheader ], !dbg !36
+  %.pre-phi78 = phi i32 [ %.pre77, %.._crit_edge_crit_edge ], [ %90, %._crit_edge.loopexit.unr-lcssa ], [ %90, %.epil.preheader ], !dbg !36
+  %.pre-phi76 = phi i32 [ %.pre75, %.._crit_edge_crit_edge ], [ %89, %._crit_edge.loopexit.unr-lcssa ], [ %89, %.epil.preheader ], !dbg !36
+  %.pre-phi74 = phi i32 [ %.pre73, %.._crit_edge_crit_edge ], [ %88, %._crit_edge.loopexit.unr-lcssa ], [ %88, %.epil.preheader ], !dbg !36
+  %442 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %299, %._crit_edge.loopexit.unr-lcssa ], [ %418, %.epil.preheader ], !dbg !49
+  %443 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %300, %._crit_edge.loopexit.unr-lcssa ], [ %419, %.epil.preheader ], !dbg !49
+  %444 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %301, %._crit_edge.loopexit.unr-lcssa ], [ %420, %.epil.preheader ], !dbg !49
+  %445 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %302, %._crit_edge.loopexit.unr-lcssa ], [ %421, %.epil.preheader ], !dbg !49
+  %446 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %303, %._crit_edge.loopexit.unr-lcssa ], [ %422, %.epil.preheader ], !dbg !49
+  %447 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %304, %._crit_edge.loopexit.unr-lcssa ], [ %423, %.epil.preheader ], !dbg !49
+  %448 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %305, %._crit_edge.loopexit.unr-lcssa ], [ %424, %.epil.preheader ], !dbg !49
+  %449 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %306, %._crit_edge.loopexit.unr-lcssa ], [ %425, %.epil.preheader ], !dbg !49
+  %450 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %307, %._crit_edge.loopexit.unr-lcssa ], [ %426, %.epil.preheader ], !dbg !49
+  %451 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %308, %._crit_edge.loopexit.unr-lcssa ], [ %427, %.epil.preheader ], !dbg !49
+  %452 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %309, %._crit_edge.loopexit.unr-lcssa ], [ %428, %.epil.preheader ], !dbg !49
+  %453 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %310, %._crit_edge.loopexit.unr-lcssa ], [ %429, %.epil.preheader ], !dbg !49
+  %454 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %311, %._crit_edge.loopexit.unr-lcssa ], [ %430, %.epil.preheader ], !dbg !49
+  %455 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %312, %._crit_edge.loopexit.unr-lcssa ], [ %431, %.epil.preheader ], !dbg !49
+  %456 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %313, %._crit_edge.loopexit.unr-lcssa ], [ %432, %.epil.preheader ], !dbg !49
+  %457 = phi float [ 0.000000e+00, %.._crit_edge_crit_edge ], [ %314, %._crit_edge.loopexit.unr-lcssa ], [ %433, %.epil.preheader ], !dbg !49
+  %.lcssa54 = phi ptr addrspace(3) [ @global_smem, %.._crit_edge_crit_edge ], [ %217, %._crit_edge.loopexit.unr-lcssa ], [ %.epil.init197, %.epil.preheader ], !dbg !36
+  %.lcssa53 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 2048), %.._crit_edge_crit_edge ], [ %319, %._crit_edge.loopexit.unr-lcssa ], [ %438, %.epil.preheader ], !dbg !36
+  %458 = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 4096), %.._crit_edge_crit_edge ], [ %219, %._crit_edge.loopexit.unr-lcssa ], [ %.epil.init, %.epil.preheader ], !dbg !40
+  %.lcssa = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @global_smem, i32 6144), %.._crit_edge_crit_edge ], [ %321, %._crit_edge.loopexit.unr-lcssa ], [ %440, %.epil.preheader ], !dbg !40
+  fence syncscope("workgroup") release, !dbg !36, !mmra !47
+  tail call void @llvm.amdgcn.s.barrier(), !dbg !36
+  fence syncscope("workgroup") acquire, !dbg !36, !mmra !47
+  %459 = or disjoint i32 %.pre-phi84, %.pre-phi82, !dbg !40
+  %460 = or disjoint i32 %459, 64, !dbg !40
+  %461 = or disjoint i32 %459, 128, !dbg !40
+  %462 = or disjoint i32 %459, 192, !dbg !40
+  %463 = or disjoint i32 %459, 512, !dbg !40
+  %464 = or disjoint i32 %459, 576, !dbg !40
+  %465 = or disjoint i32 %459, 640, !dbg !40
+  %466 = or disjoint i32 %459, 704, !dbg !40
+  %467 = or disjoint i32 %459, 1024, !dbg !40
+  %468 = or disjoint i32 %459, 1088, !dbg !40
+  %469 = or disjoint i32 %459, 1152, !dbg !40
+  %470 = or disjoint i32 %459, 1216, !dbg !40
+  %471 = or disjoint i32 %459, 1536, !dbg !40
+  %472 = or disjoint i32 %459, 1600, !dbg !40
+  %473 = or disjoint i32 %459, 1664, !dbg !40
+  %474 = or disjoint i32 %459, 1728, !dbg !40
+  br i1 %45, label %475, label %._crit_edge._crit_edge, !dbg !48
+
+475:                                              ; preds = %._crit_edge
+  %476 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %474, !dbg !40
+  %477 = load <1 x half>, ptr addrspace(3) %476, align 2, !dbg !40
+  %478 = shufflevector <1 x half> %477, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %479 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %473, !dbg !40
+  %480 = load <1 x half>, ptr addrspace(3) %479, align 2, !dbg !40
+  %481 = shufflevector <1 x half> %480, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %482 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %472, !dbg !40
+  %483 = load <1 x half>, ptr addrspace(3) %482, align 2, !dbg !40
+  %484 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %471, !dbg !40
+  %485 = load <1 x half>, ptr addrspace(3) %484, align 2, !dbg !40
+  %486 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %470, !dbg !40
+  %487 = load <1 x half>, ptr addrspace(3) %486, align 2, !dbg !40
+  %488 = shufflevector <1 x half> %487, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %489 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %469, !dbg !40
+  %490 = load <1 x half>, ptr addrspace(3) %489, align 2, !dbg !40
+  %491 = shufflevector <1 x half> %490, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %492 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %468, !dbg !40
+  %493 = load <1 x half>, ptr addrspace(3) %492, align 2, !dbg !40
+  %494 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %467, !dbg !40
+  %495 = load <1 x half>, ptr addrspace(3) %494, align 2, !dbg !40
+  %496 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %466, !dbg !40
+  %497 = load <1 x half>, ptr addrspace(3) %496, align 2, !dbg !40
+  %498 = shufflevector <1 x half> %497, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %499 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %465, !dbg !40
+  %500 = load <1 x half>, ptr addrspace(3) %499, align 2, !dbg !40
+  %501 = shufflevector <1 x half> %500, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %502 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %464, !dbg !40
+  %503 = load <1 x half>, ptr addrspace(3) %502, align 2, !dbg !40
+  %504 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %463, !dbg !40
+  %505 = load <1 x half>, ptr addrspace(3) %504, align 2, !dbg !40
+  %506 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %462, !dbg !40
+  %507 = load <1 x half>, ptr addrspace(3) %506, align 2, !dbg !40
+  %508 = shufflevector <1 x half> %507, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %509 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %461, !dbg !40
+  %510 = load <1 x half>, ptr addrspace(3) %509, align 2, !dbg !40
+  %511 = shufflevector <1 x half> %510, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %512 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %460, !dbg !40
+  %513 = load <1 x half>, ptr addrspace(3) %512, align 2, !dbg !40
+  %514 = getelementptr inbounds nuw i8, ptr addrspace(3) %458, i32 %459, !dbg !40
+  %515 = load <1 x half>, ptr addrspace(3) %514, align 2, !dbg !40
+  %516 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa54, i32 %.pre-phi80, !dbg !36
+  %517 = load <4 x half>, ptr addrspace(3) %516, align 8, !dbg !36
+  %518 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa54, i32 %.pre-phi78, !dbg !36
+  %519 = load <4 x half>, ptr addrspace(3) %518, align 8, !dbg !36
+  %520 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa54, i32 %.pre-phi76, !dbg !36
+  %521 = load <4 x half>, ptr addrspace(3) %520, align 8, !dbg !36
+  %522 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa54, i32 %.pre-phi74, !dbg !36
+  %523 = load <4 x half>, ptr addrspace(3) %522, align 8, !dbg !36
+  %524 = shufflevector <1 x half> %515, <1 x half> %513, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %525 = shufflevector <4 x half> %524, <4 x half> %511, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %526 = shufflevector <4 x half> %525, <4 x half> %508, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %527 = shufflevector <1 x half> %505, <1 x half> %503, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %528 = shufflevector <4 x half> %527, <4 x half> %501, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %529 = shufflevector <4 x half> %528, <4 x half> %498, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %530 = shufflevector <1 x half> %495, <1 x half> %493, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %531 = shufflevector <4 x half> %530, <4 x half> %491, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %532 = shufflevector <4 x half> %531, <4 x half> %488, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %533 = shufflevector <1 x half> %485, <1 x half> %483, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %534 = shufflevector <4 x half> %533, <4 x half> %481, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %535 = shufflevector <4 x half> %534, <4 x half> %478, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %536 = insertelement <16 x float> <float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float undef, float undef, float undef, float undef, float undef, float undef>, float %442, i64 0, !dbg !48
+  %537 = insertelement <16 x float> %536, float %443, i64 1, !dbg !48
+  %538 = insertelement <16 x float> %537, float %444, i64 2, !dbg !48
+  %539 = insertelement <16 x float> %538, float %445, i64 3, !dbg !48
+  %540 = insertelement <16 x float> %539, float %446, i64 4, !dbg !48
+  %541 = insertelement <16 x float> %540, float %447, i64 5, !dbg !48
+  %542 = insertelement <16 x float> %541, float %448, i64 6, !dbg !48
+  %543 = insertelement <16 x float> %542, float %449, i64 7, !dbg !48
+  %544 = insertelement <16 x float> %543, float %450, i64 8, !dbg !48
+  %545 = insertelement <16 x float> %544, float %451, i64 9, !dbg !48
+  %546 = insertelement <16 x float> %545, float %452, i64 10, !dbg !48
+  %547 = insertelement <16 x float> %546, float %453, i64 11, !dbg !48
+  %548 = insertelement <16 x float> %547, float %454, i64 12, !dbg !48
+  %549 = insertelement <16 x float> %548, float %455, i64 13, !dbg !48
+  %550 = insertelement <16 x float> %549, float %456, i64 14, !dbg !48
+  %551 = insertelement <16 x float> %550, float %457, i64 15, !dbg !48
+  %552 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %526, <4 x half> %523, <16 x float> %551, i32 0, i32 0, i32 0), !dbg !48
+  %553 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %529, <4 x half> %521, <16 x float> %552, i32 0, i32 0, i32 0), !dbg !48
+  %554 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %532, <4 x half> %519, <16 x float> %553, i32 0, i32 0, i32 0), !dbg !48
+  %555 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %535, <4 x half> %517, <16 x float> %554, i32 0, i32 0, i32 0), !dbg !48
+  %556 = extractelement <16 x float> %555, i64 0, !dbg !48
+  %557 = extractelement <16 x float> %555, i64 1, !dbg !48
+  %558 = extractelement <16 x float> %555, i64 2, !dbg !48
+  %559 = extractelement <16 x float> %555, i64 3, !dbg !48
+  %560 = extractelement <16 x float> %555, i64 4, !dbg !48
+  %561 = extractelement <16 x float> %555, i64 5, !dbg !48
+  %562 = extractelement <16 x float> %555, i64 6, !dbg !48
+  %563 = extractelement <16 x float> %555, i64 7, !dbg !48
+  %564 = extractelement <16 x float> %555, i64 8, !dbg !48
+  %565 = extractelement <16 x float> %555, i64 9, !dbg !48
+  %566 = extractelement <16 x float> %555, i64 10, !dbg !48
+  %567 = extractelement <16 x float> %555, i64 11, !dbg !48
+  %568 = extractelement <16 x float> %555, i64 12, !dbg !48
+  %569 = extractelement <16 x float> %555, i64 13, !dbg !48
+  %570 = extractelement <16 x float> %555, i64 14, !dbg !48
+  %571 = extractelement <16 x float> %555, i64 15, !dbg !48
+  br label %._crit_edge._crit_edge, !dbg !48
+
+._crit_edge._crit_edge:                           ; preds = %._crit_edge, %475
+  %.pre-phi148 = phi float [ %571, %475 ], [ %457, %._crit_edge ], !dbg !35
+  %.pre-phi146 = phi float [ %570, %475 ], [ %456, %._crit_edge ], !dbg !35
+  %.pre-phi144 = phi float [ %569, %475 ], [ %455, %._crit_edge ], !dbg !35
+  %.pre-phi142 = phi float [ %568, %475 ], [ %454, %._crit_edge ], !dbg !35
+  %.pre-phi140 = phi float [ %567, %475 ], [ %453, %._crit_edge ], !dbg !35
+  %.pre-phi138 = phi float [ %566, %475 ], [ %452, %._crit_edge ], !dbg !35
+  %.pre-phi136 = phi float [ %565, %475 ], [ %451, %._crit_edge ], !dbg !35
+  %.pre-phi134 = phi float [ %564, %475 ], [ %450, %._crit_edge ], !dbg !35
+  %.pre-phi132 = phi float [ %563, %475 ], [ %449, %._crit_edge ], !dbg !35
+  %.pre-phi130 = phi float [ %562, %475 ], [ %448, %._crit_edge ], !dbg !35
+  %.pre-phi128 = phi float [ %561, %475 ], [ %447, %._crit_edge ], !dbg !35
+  %.pre-phi126 = phi float [ %560, %475 ], [ %446, %._crit_edge ], !dbg !35
+  %.pre-phi124 = phi float [ %559, %475 ], [ %445, %._crit_edge ], !dbg !35
+  %.pre-phi122 = phi float [ %558, %475 ], [ %444, %._crit_edge ], !dbg !35
+  %.pre-phi120 = phi float [ %557, %475 ], [ %443, %._crit_edge ], !dbg !35
+  %.pre-phi118 = phi float [ %556, %475 ], [ %442, %._crit_edge ], !dbg !35
+  br i1 %66, label %572, label %669, !dbg !48
+
+572:                                              ; preds = %._crit_edge._crit_edge
+  %573 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %474, !dbg !40
+  %574 = load <1 x half>, ptr addrspace(3) %573, align 2, !dbg !40
+  %575 = shufflevector <1 x half> %574, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %576 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %473, !dbg !40
+  %577 = load <1 x half>, ptr addrspace(3) %576, align 2, !dbg !40
+  %578 = shufflevector <1 x half> %577, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %579 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %472, !dbg !40
+  %580 = load <1 x half>, ptr addrspace(3) %579, align 2, !dbg !40
+  %581 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %471, !dbg !40
+  %582 = load <1 x half>, ptr addrspace(3) %581, align 2, !dbg !40
+  %583 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %470, !dbg !40
+  %584 = load <1 x half>, ptr addrspace(3) %583, align 2, !dbg !40
+  %585 = shufflevector <1 x half> %584, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %586 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %469, !dbg !40
+  %587 = load <1 x half>, ptr addrspace(3) %586, align 2, !dbg !40
+  %588 = shufflevector <1 x half> %587, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %589 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %468, !dbg !40
+  %590 = load <1 x half>, ptr addrspace(3) %589, align 2, !dbg !40
+  %591 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %467, !dbg !40
+  %592 = load <1 x half>, ptr addrspace(3) %591, align 2, !dbg !40
+  %593 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %466, !dbg !40
+  %594 = load <1 x half>, ptr addrspace(3) %593, align 2, !dbg !40
+  %595 = shufflevector <1 x half> %594, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %596 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %465, !dbg !40
+  %597 = load <1 x half>, ptr addrspace(3) %596, align 2, !dbg !40
+  %598 = shufflevector <1 x half> %597, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %599 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %464, !dbg !40
+  %600 = load <1 x half>, ptr addrspace(3) %599, align 2, !dbg !40
+  %601 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %463, !dbg !40
+  %602 = load <1 x half>, ptr addrspace(3) %601, align 2, !dbg !40
+  %603 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %462, !dbg !40
+  %604 = load <1 x half>, ptr addrspace(3) %603, align 2, !dbg !40
+  %605 = shufflevector <1 x half> %604, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %606 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %461, !dbg !40
+  %607 = load <1 x half>, ptr addrspace(3) %606, align 2, !dbg !40
+  %608 = shufflevector <1 x half> %607, <1 x half> poison, <4 x i32> <i32 0, i32 poison, i32 poison, i32 poison>, !dbg !40
+  %609 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %460, !dbg !40
+  %610 = load <1 x half>, ptr addrspace(3) %609, align 2, !dbg !40
+  %611 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa, i32 %459, !dbg !40
+  %612 = load <1 x half>, ptr addrspace(3) %611, align 2, !dbg !40
+  %613 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa53, i32 %.pre-phi80, !dbg !36
+  %614 = load <4 x half>, ptr addrspace(3) %613, align 8, !dbg !36
+  %615 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa53, i32 %.pre-phi78, !dbg !36
+  %616 = load <4 x half>, ptr addrspace(3) %615, align 8, !dbg !36
+  %617 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa53, i32 %.pre-phi76, !dbg !36
+  %618 = load <4 x half>, ptr addrspace(3) %617, align 8, !dbg !36
+  %619 = getelementptr inbounds nuw i8, ptr addrspace(3) %.lcssa53, i32 %.pre-phi74, !dbg !36
+  %620 = load <4 x half>, ptr addrspace(3) %619, align 8, !dbg !36
+  %621 = shufflevector <1 x half> %612, <1 x half> %610, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %622 = shufflevector <4 x half> %621, <4 x half> %608, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %623 = shufflevector <4 x half> %622, <4 x half> %605, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %624 = shufflevector <1 x half> %602, <1 x half> %600, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %625 = shufflevector <4 x half> %624, <4 x half> %598, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %626 = shufflevector <4 x half> %625, <4 x half> %595, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %627 = shufflevector <1 x half> %592, <1 x half> %590, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %628 = shufflevector <4 x half> %627, <4 x half> %588, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %629 = shufflevector <4 x half> %628, <4 x half> %585, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %630 = shufflevector <1 x half> %582, <1 x half> %580, <4 x i32> <i32 0, i32 1, i32 poison, i32 poison>, !dbg !48
+  %631 = shufflevector <4 x half> %630, <4 x half> %578, <4 x i32> <i32 0, i32 1, i32 4, i32 poison>, !dbg !48
+  %632 = shufflevector <4 x half> %631, <4 x half> %575, <4 x i32> <i32 0, i32 1, i32 2, i32 4>, !dbg !48
+  %633 = insertelement <16 x float> <float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float poison, float undef, float undef, float undef, float undef, float undef, float undef>, float %.pre-phi118, i64 0, !dbg !48
+  %634 = insertelement <16 x float> %633, float %.pre-phi120, i64 1, !dbg !48
+  %635 = insertelement <16 x float> %634, float %.pre-phi122, i64 2, !dbg !48
+  %636 = insertelement <16 x float> %635, float %.pre-phi124, i64 3, !dbg !48
+  %637 = insertelement <16 x float> %636, float %.pre-phi126, i64 4, !dbg !48
+  %638 = insertelement <16 x float> %637, float %.pre-phi128, i64 5, !dbg !48
+  %639 = insertelement <16 x float> %638, float %.pre-phi130, i64 6, !dbg !48
+  %640 = insertelement <16 x float> %639, float %.pre-phi132, i64 7, !dbg !48
+  %641 = insertelement <16 x float> %640, float %.pre-phi134, i64 8, !dbg !48
+  %642 = insertelement <16 x float> %641, float %.pre-phi136, i64 9, !dbg !48
+  %643 = insertelement <16 x float> %642, float %.pre-phi138, i64 10, !dbg !48
+  %644 = insertelement <16 x float> %643, float %.pre-phi140, i64 11, !dbg !48
+  %645 = insertelement <16 x float> %644, float %.pre-phi142, i64 12, !dbg !48
+  %646 = insertelement <16 x float> %645, float %.pre-phi144, i64 13, !dbg !48
+  %647 = insertelement <16 x float> %646, float %.pre-phi146, i64 14, !dbg !48
+  %648 = insertelement <16 x float> %647, float %.pre-phi148, i64 15, !dbg !48
+  %649 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %623, <4 x half> %620, <16 x float> %648, i32 0, i32 0, i32 0), !dbg !48
+  %650 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %626, <4 x half> %618, <16 x float> %649, i32 0, i32 0, i32 0), !dbg !48
+  %651 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %629, <4 x half> %616, <16 x float> %650, i32 0, i32 0, i32 0), !dbg !48
+  %652 = tail call <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half> %632, <4 x half> %614, <16 x float> %651, i32 0, i32 0, i32 0), !dbg !48
+  %653 = extractelement <16 x float> %652, i64 0, !dbg !48
+  %654 = extractelement <16 x float> %652, i64 1, !dbg !48
+  %655 = extractelement <16 x float> %652, i64 2, !dbg !48
+  %656 = extractelement <16 x float> %652, i64 3, !dbg !48
+  %657 = extractelement <16 x float> %652, i64 4, !dbg !48
+  %658 = extractelement <16 x float> %652, i64 5, !dbg !48
+  %659 = extractelement <16 x float> %652, i64 6, !dbg !48
+  %660 = extractelement <16 x float> %652, i64 7, !dbg !48
+  %661 = extractelement <16 x float> %652, i64 8, !dbg !48
+  %662 = extractelement <16 x float> %652, i64 9, !dbg !48
+  %663 = extractelement <16 x float> %652, i64 10, !dbg !48
+  %664 = extractelement <16 x float> %652, i64 11, !dbg !48
+  %665 = extractelement <16 x float> %652, i64 12, !dbg !48
+  %666 = extractelement <16 x float> %652, i64 13, !dbg !48
+  %667 = extractelement <16 x float> %652, i64 14, !dbg !48
+  %668 = extractelement <16 x float> %652, i64 15, !dbg !48
+  br label %669, !dbg !48
+
+669:                                              ; preds = %572, %._crit_edge._crit_edge
+  %670 = phi float [ %668, %572 ], [ %.pre-phi148, %._crit_edge._crit_edge ]
+  %671 = phi float [ %667, %572 ], [ %.pre-phi146, %._crit_edge._crit_edge ]
+  %672 = phi float [ %666, %572 ], [ %.pre-phi144, %._crit_edge._crit_edge ]
+  %673 = phi float [ %665, %572 ], [ %.pre-phi142, %._crit_edge._crit_edge ]
+  %674 = phi float [ %664, %572 ], [ %.pre-phi140, %._crit_edge._crit_edge ]
+  %675 = phi float [ %663, %572 ], [ %.pre-phi138, %._crit_edge._crit_edge ]
+  %676 = phi float [ %662, %572 ], [ %.pre-phi136, %._crit_edge._crit_edge ]
+  %677 = phi float [ %661, %572 ], [ %.pre-phi134, %._crit_edge._crit_edge ]
+  %678 = phi float [ %660, %572 ], [ %.pre-phi132, %._crit_edge._crit_edge ]
+  %679 = phi float [ %659, %572 ], [ %.pre-phi130, %._crit_edge._crit_edge ]
+  %680 = phi float [ %658, %572 ], [ %.pre-phi128, %._crit_edge._crit_edge ]
+  %681 = phi float [ %657, %572 ], [ %.pre-phi126, %._crit_edge._crit_edge ]
+  %682 = phi float [ %656, %572 ], [ %.pre-phi124, %._crit_edge._crit_edge ]
+  %683 = phi float [ %655, %572 ], [ %.pre-phi122, %._crit_edge._crit_edge ]
+  %684 = phi float [ %654, %572 ], [ %.pre-phi120, %._crit_edge._crit_edge ]
+  %685 = phi float [ %653, %572 ], [ %.pre-phi118, %._crit_edge._crit_edge ]
+  %686 = lshr exact i32 %36, 3, !dbg !31
+  %687 = or disjoint i32 %686, 16, !dbg !31
+  %688 = or disjoint i32 %40, %687, !dbg !32
+  %689 = or disjoint i32 %40, %686, !dbg !32
+  %690 = or disjoint i32 %30, %34, !dbg !30
+  %691 = icmp slt i32 %690, %3, !dbg !50
+  %692 = icmp slt i32 %689, %4, !dbg !51
+  %693 = icmp slt i32 %688, %4, !dbg !51
+  %694 = and i1 %691, %692, !dbg !52
+  %695 = and i1 %691, %693, !dbg !52
+  %696 = mul i32 %30, %8, !dbg !53
+  %697 = mul i32 %8, %34, !dbg !53
+  %698 = add i32 %696, %40, !dbg !53
+  %699 = add i32 %697, %698, !dbg !53
+  %700 = add i32 %699, %686, !dbg !53
+  %701 = add i32 %699, 8, !dbg !53
+  %702 = add i32 %701, %686, !dbg !53
+  %703 = add i32 %699, %687, !dbg !53
+  %704 = add i32 %699, 24, !dbg !53
+  %705 = add i32 %704, %686, !dbg !53
+  %706 = fptrunc float %685 to half, !dbg !54
+  %707 = fptrunc float %684 to half, !dbg !54
+  %708 = fptrunc float %683 to half, !dbg !54
+  %709 = fptrunc float %682 to half, !dbg !54
+  %710 = fptrunc float %681 to half, !dbg !54
+  %711 = fptrunc float %680 to half, !dbg !54
+  %712 = fptrunc float %679 to half, !dbg !54
+  %713 = fptrunc float %678 to half, !dbg !54
+  %714 = fptrunc float %677 to half, !dbg !54
+  %715 = fptrunc float %676 to half, !dbg !54
+  %716 = fptrunc float %675 to half, !dbg !54
+  %717 = fptrunc float %674 to half, !dbg !54
+  %718 = fptrunc float %673 to half, !dbg !54
+  %719 = fptrunc float %672 to half, !dbg !54
+  %720 = fptrunc float %671 to half, !dbg !54
+  %721 = fptrunc float %670 to half, !dbg !54
+  %722 = tail call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %2, i16 0, i64 2147483646, i32 159744), !dbg !12
+  %723 = icmp eq i32 %15, 0, !dbg !12
+  %724 = and i1 %723, %694, !dbg !12
+  %725 = insertelement <4 x half> poison, half %706, i64 0, !dbg !12
+  %726 = insertelement <4 x half> %725, half %707, i64 1, !dbg !12
+  %727 = insertelement <4 x half> %726, half %708, i64 2, !dbg !12
+  %728 = insertelement <4 x half> %727, half %709, i64 3, !dbg !12
+  %729 = bitcast <4 x half> %728 to <2 x i32>, !dbg !12
+  %730 = shl i32 %700, 1, !dbg !12
+  %731 = select i1 %724, i32 %730, i32 -2147483648, !dbg !12
+  tail call void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32> %729, ptr addrspace(8) %722, i32 %731, i32 0, i32 0), !dbg !12
+  %732 = insertelement <4 x half> poison, half %710, i64 0, !dbg !12
+  %733 = insertelement <4 x half> %732, half %711, i64 1, !dbg !12
+  %734 = insertelement <4 x half> %733, half %712, i64 2, !dbg !12
+  %735 = insertelement <4 x half> %734, half %713, i64 3, !dbg !12
+  %736 = bitcast <4 x half> %735 to <2 x i32>, !dbg !12
+  %737 = shl i32 %702, 1, !dbg !12
+  %738 = select i1 %724, i32 %737, i32 -2147483648, !dbg !12
+  tail call void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32> %736, ptr addrspace(8) %722, i32 %738, i32 0, i32 0), !dbg !12
+  %739 = and i1 %723, %695, !dbg !12
+  %740 = insertelement <4 x half> poison, half %714, i64 0, !dbg !12
+  %741 = insertelement <4 x half> %740, half %715, i64 1, !dbg !12
+  %742 = insertelement <4 x half> %741, half %716, i64 2, !dbg !12
+  %743 = insertelement <4 x half> %742, half %717, i64 3, !dbg !12
+  %744 = bitcast <4 x half> %743 to <2 x i32>, !dbg !12
+  %745 = shl i32 %703, 1, !dbg !12
+  %746 = select i1 %739, i32 %745, i32 -2147483648, !dbg !12
+  tail call void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32> %744, ptr addrspace(8) %722, i32 %746, i32 0, i32 0), !dbg !12
+  %747 = insertelement <4 x half> poison, half %718, i64 0, !dbg !12
+  %748 = insertelement <4 x half> %747, half %719, i64 1, !dbg !12
+  %749 = insertelement <4 x half> %748, half %720, i64 2, !dbg !12
+  %750 = insertelement <4 x half> %749, half %721, i64 3, !dbg !12
+  %751 = bitcast <4 x half> %750 to <2 x i32>, !dbg !12
+  %752 = shl i32 %705, 1, !dbg !12
+  %753 = select i1 %739, i32 %752, i32 -2147483648, !dbg !12
+  tail call void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32> %751, ptr addrspace(8) %722, i32 %753, i32 0, i32 0), !dbg !12
+  ret void, !dbg !55
+}
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none)
+declare noundef range(i32 0, 1024) i32 @llvm.amdgcn.workitem.id.x() #1
+
+; Function Attrs: convergent mustprogress nocallback nocreateundeforpoison nofree nounwind willreturn memory(none)
+declare i32 @llvm.amdgcn.readfirstlane.i32(i32) #2
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none)
+declare noundef i32 @llvm.amdgcn.workgroup.id.x() #1
+
+; Function Attrs: mustprogress nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare i32 @llvm.smin.i32(i32, i32) #3
+
+; Function Attrs: mustprogress nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none)
+declare ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) readnone, i16, i64, i32) #3
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: read)
+declare <2 x i32> @llvm.amdgcn.raw.ptr.buffer.load.v2i32(ptr addrspace(8) readonly captures(none), i32, i32, i32 immarg) #4
+
+; Function Attrs: convergent mustprogress nocallback nofree nounwind willreturn
+declare void @llvm.amdgcn.s.barrier() #5
+
+; Function Attrs: convergent mustprogress nocallback nocreateundeforpoison nofree nosync nounwind willreturn memory(none)
+declare <16 x float> @llvm.amdgcn.mfma.f32.32x32x8f16(<4 x half>, <4 x half>, <16 x float>, i32 immarg, i32 immarg, i32 immarg) #6
+
+; Function Attrs: mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: write)
+declare void @llvm.amdgcn.raw.ptr.buffer.store.v2i32(<2 x i32>, ptr addrspace(8) writeonly captures(none), i32, i32, i32 immarg) #7
+
+; Function Attrs: nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write)
+declare void @llvm.assume(i1 noundef) #8
+
+attributes #0 = { norecurse nounwind "amdgpu-agpr-alloc"="0" "amdgpu-cluster-dims"="1,1,1" "amdgpu-flat-work-group-size"="1,256" "amdgpu-no-cluster-id-x" "amdgpu-no-cluster-id-y" "amdgpu-no-cluster-id-z" "amdgpu-no-completion-action" "amdgpu-no-default-queue" "amdgpu-no-dispatch-id" "amdgpu-no-dispatch-ptr" "amdgpu-no-flat-scratch-init" "amdgpu-no-heap-ptr" "amdgpu-no-hostcall-ptr" "amdgpu-no-implicitarg-ptr" "amdgpu-no-lds-kernel-id" "amdgpu-no-multigrid-sync-arg" "amdgpu-no-queue-ptr" "amdgpu-no-workgroup-id-x" "amdgpu-no-workgroup-id-y" "amdgpu-no-workgroup-id-z" "amdgpu-no-workitem-id-x" "amdgpu-no-workitem-id-y" "amdgpu-no-workitem-id-z" "amdgpu-no-wwm" "denormal-fp-math-f32"="ieee" "uniform-work-group-size" }
+attributes #1 = { mustprogress nocallback nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #2 = { convergent mustprogress nocallback nocreateundeforpoison nofree nounwind willreturn memory(none) }
+attributes #3 = { mustprogress nocallback nocreateundeforpoison nofree nosync nounwind speculatable willreturn memory(none) }
+attributes #4 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: read) }
+attributes #5 = { convergent mustprogress nocallback nofree nounwind willreturn }
+attributes #6 = { convergent mustprogress nocallback nocreateundeforpoison nofree nosync nounwind willreturn memory(none) }
+attributes #7 = { mustprogress nocallback nofree nosync nounwind willreturn memory(argmem: write) }
+attributes #8 = { nocallback nofree nosync nounwind willreturn memory(inaccessiblemem: write) }
+
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2, !3}
+
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, producer: "triton", isOptimized: true, runtimeVersion: 0, emissionKind: LineTablesOnly)
+!1 = !DIFile(filename: "matmul_dropped_k_tail.py", directory: "../triton/src")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = !{i32 1, !"amdhsa_code_object_version", i32 500}
+!4 = distinct !DISubprogram(name: "matmul_kernel", linkageName: "matmul_kernel", scope: !1, file: !1, line: 6, type: !5, scopeLine: 6, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !0)
+!5 = !DISubroutineType(cc: DW_CC_normal, types: !6)
+!6 = !{null, !7, !7, !7, !9, !9, !9, !9, !9, !9, !10, !10}
+!7 = !DIDerivedType(tag: DW_TAG_pointer_type, name: "pointer", baseType: !8, size: 64, dwarfAddressSpace: 1)
+!8 = !DIBasicType(name: "half", size: 16, encoding: DW_ATE_float)
+!9 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
+!10 = !DIDerivedType(tag: DW_TAG_pointer_type, name: "pointer", baseType: !11, size: 64, dwarfAddressSpace: 1)
+!11 = !DIBasicType(name: "unknown_type", encoding: DW_ATE_signed)
+!12 = !DILocation(line: 33, column: 5, scope: !4)
+!13 = !DILocation(line: 9, column: 11, scope: !4)
+!14 = !DILocation(line: 43, column: 13, scope: !15, inlinedAt: !17)
+!15 = distinct !DILexicalBlockFile(scope: !4, file: !16, discriminator: 0)
+!16 = !DIFile(filename: "standard.py", directory: "triton/language")
+!17 = !DILocation(line: 10, column: 15, scope: !18)
+!18 = distinct !DILexicalBlockFile(scope: !4, file: !1, discriminator: 0)
+!19 = !DILocation(line: 43, column: 12, scope: !15, inlinedAt: !17)
+!20 = !DILocation(line: 43, column: 13, scope: !15, inlinedAt: !21)
+!21 = !DILocation(line: 11, column: 24, scope: !18)
+!22 = !DILocation(line: 43, column: 12, scope: !15, inlinedAt: !21)
+!23 = !DILocation(line: 11, column: 16, scope: !4)
+!24 = !DILocation(line: 12, column: 16, scope: !4)
+!25 = !DILocation(line: 13, column: 30, scope: !4)
+!26 = !DILocation(line: 13, column: 19, scope: !4)
+!27 = !DILocation(line: 14, column: 25, scope: !4)
+!28 = !DILocation(line: 15, column: 14, scope: !4)
+!29 = !DILocation(line: 14, column: 14, scope: !4)
+!30 = !DILocation(line: 17, column: 12, scope: !4)
+!31 = !DILocation(line: 17, column: 26, scope: !4)
+!32 = !DILocation(line: 18, column: 12, scope: !4)
+!33 = !DILocation(line: 20, column: 19, scope: !4)
+!34 = !DILocation(line: 20, column: 14, scope: !4)
+!35 = !DILocation(line: 24, column: 5, scope: !4)
+!36 = !DILocation(line: 26, column: 13, scope: !4)
+!37 = !DILocation(line: 21, column: 39, scope: !4)
+!38 = !DILocation(line: 21, column: 14, scope: !4)
+!39 = !DILocation(line: 27, column: 34, scope: !4)
+!40 = !DILocation(line: 27, column: 13, scope: !4)
+!41 = !DILocation(line: 30, column: 19, scope: !4)
+!42 = !DILocation(line: 29, column: 9, scope: !4)
+!43 = !DILocation(line: 25, column: 16, scope: !4)
+!44 = !DILocation(line: 26, column: 34, scope: !4)
+!45 = !DILocation(line: 30, column: 9, scope: !4)
+!46 = !DILocation(line: 24, column: 23, scope: !4)
+!47 = !{!"amdgpu-synchronize-as", !"local"}
+!48 = !DILocation(line: 28, column: 15, scope: !4)
+!49 = !DILocation(line: 23, column: 11, scope: !4)
+!50 = !DILocation(line: 32, column: 15, scope: !4)
+!51 = !DILocation(line: 32, column: 37, scope: !4)
+!52 = !DILocation(line: 32, column: 14, scope: !4)
+!53 = !DILocation(line: 33, column: 14, scope: !4)
+!54 = !DILocation(line: 33, column: 55, scope: !4)
+!55 = !DILocation(line: 6, column: 1, scope: !4)
