@@ -99,4 +99,7 @@ def _records(path: str) -> Iterator[Record]:
             from equikern import config
             from equikern.obligations import obligations
 
-            yield from obligations(target, config.load({})[0])[1]
+            results, records = obligations(target, config.load({})[0])
+            for detail in (result.detail for result in results if result.kind == "UNKNOWN"):
+                typer.echo(printable(f"{target.path}: UNKNOWN, so queries may be missing: {detail}"), err=True)
+            yield from records

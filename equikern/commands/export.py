@@ -26,11 +26,12 @@ def command(
     from equikern.backends import scripts
     from equikern.obligations import obligations
 
-    settings, _ = config.load({"semantics": semantics, "timeout": timeout})
+    options = {"semantics": semantics, "timeout": timeout}
+    settings, _ = config.load({name: value for name, value in options.items() if value is not None})
     stems = [Path(target.path).stem for target in found]
     for number, (target, stem) in enumerate(zip(found, stems, strict=True), 1):
         results, records = obligations(target, settings)
         files = scripts.export(records, output, stem if stems.count(stem) == 1 else f"{stem}.{number}")
-        kinds = ", ".join(dict.fromkeys(result.kind for result in results))
+        kinds = ", ".join(dict.fromkeys(f"UNKNOWN ({r.detail})" if r.kind == "UNKNOWN" else r.kind for r in results))
         count = "1 obligation" if len(files) == 1 else f"{len(files)} obligations"
         typer.echo(printable(f"{target.path}: {kinds}; {count} written to {output}"))
