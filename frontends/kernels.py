@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from equikern.frontends.text import read_text, suggestion
@@ -12,56 +14,59 @@ from equikern.ir.source import InputError, Span
 
 Defines = Mapping[str, object]
 
-
-# Each frontend builds a parser when it is imported, so only the one that is needed is.
-def _ptx(path: Path, defines: Defines) -> Module:
-    from equikern.frontends.ptx import lower
-
-    return lower(read_text(path), str(path))
-
-
-def _cuda(path: Path, defines: Defines) -> Module:
-    from equikern.frontends.ptx import lower
-    from equikern.frontends.ptx.compile import compile_cuda
-
-    return lower(compile_cuda(path, defines), str(path))
-
-
-def _llvm(path: Path, defines: Defines) -> Module:
-    from equikern.frontends.amdgpu import lower
-
-    return lower(read_text(path), str(path))
-
-
-def _mlir(path: Path, defines: Defines) -> Module:
-    from equikern.frontends.amdgpu.tools import load_mlir
-
-    return load_mlir(path)
-
-
-def _hip(path: Path, defines: Defines) -> Module:
-    from equikern.frontends.amdgpu.tools import load_hip
-
-    return load_hip(path, defines)
-
-
-LOADERS: dict[str, Callable[[Path, Defines], Module]] = {
-    ".ptx": _ptx,
-    ".ll": _llvm,
-    ".mlir": _mlir,
-    ".cu": _cuda,
-    ".hip": _hip,
-}
+SUFFIXES = (".ptx", ".ll", ".mlir", ".cu", ".hip")
 PREPROCESSED = (".cu", ".hip")
 
 
-def load_module(path: Path, defines: Defines | None = None) -> Module:
+def load_module(path: Path, defines: Defines | None = None, text: str | None = None) -> Module:
+    """The kernels in a file, or in `text` as if the file held that."""
     suffix = path.suffix.lower()
-    if suffix not in LOADERS or suffix in PREPROCESSED:
-        read_text(path)  # says so if the file is missing, or is a binary such as a cubin
-    if suffix not in LOADERS:
-        raise InputError(f"the name of a kernel file ends in one of {' '.join(LOADERS)}", Span(str(path), 0))
-    return LOADERS[suffix](path, defines or {})
+    source = read_text(path) if text is None else text  # first, since it can say that this is a cubin
+    if suffix not in SUFFIXES:
+        raise InputError(f"the name of a kernel file ends in one of {' '.join(SUFFIXES)}", Span(str(path), 0))
+    if suffix in (".ptx", ".ll"):
+        return _lowered(source, str(path), suffix)
+    if text is None:
+        return _compiled(path, defines or {})
+    import tempfile
+
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, path.name)
+        copy.write_text(_relocated(text, path) if suffix in PREPROCESSED else text, encoding="utf-8")
+        return _compiled(copy, defines or {})
+
+
+# Each frontend builds a parser when it is imported, so only the one that is needed is.
+@functools.lru_cache(8)
+def _lowered(text: str, file: str, suffix: str) -> Module:
+    if suffix == ".ptx":
+        from equikern.frontends import ptx
+
+        return ptx.lower(text, file)
+    from equikern.frontends import amdgpu
+
+    return amdgpu.lower(text, file)
+
+
+def _compiled(path: Path, defines: Defines) -> Module:
+    if path.suffix.lower() == ".cu":
+        from equikern.frontends.ptx.compile import compile_cuda
+
+        return _lowered(compile_cuda(path, defines), str(path), ".ptx")
+    from equikern.frontends.amdgpu import tools
+
+    return tools.load_mlir(path) if path.suffix.lower() == ".mlir" else tools.load_hip(path, defines)
+
+
+def _relocated(source: str, path: Path) -> str:
+    """C++ that compiles anywhere as it would at `path`: with the same headers and line information."""
+
+    def absolute(include: re.Match[str]) -> str:
+        header = path.parent / include[2]
+        return f'{include[1]}"{header.resolve().as_posix()}"' if header.is_file() else include[0]
+
+    place = json.dumps(path.resolve().as_posix(), ensure_ascii=False)
+    return f"#line 1 {place}\n" + re.sub(r'(#\s*include\s*)"([^"\n]+)"', absolute, source)
 
 
 def plain_name(symbol: str) -> str:

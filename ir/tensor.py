@@ -17,9 +17,9 @@ Integers wrap at their type. Under bits each float node rounds once, to nearest;
     cast                      from any type but to a truth. A float goes to an integer toward zero, and clamps
     index                     of i and n: i, or i + n if i is negative; undefined unless -n <= i < n
 
-An `Element` is in range wherever it is evaluated: an index that might not be goes through "index".
-A `Reduce` is a sum, prod, max or min in no particular order. It stands only at the root of a `Computed` tensor or
-of another `Reduce`, and its extent may depend on the axes outside it.
+An `Element` is in range wherever it is evaluated: an index that might not be is an "index", which stands nowhere else.
+A `Reduce` is a sum, prod, max or min in no particular order. It stands only at the root of a `Computed` tensor,
+and its extent may depend on that tensor's axes.
 """
 
 from __future__ import annotations
@@ -185,10 +185,9 @@ def _evaluate(expr: Expr, sizes: Mapping[str, int]) -> Exact:
         case Apply("not", (operand,)) if expr.dtype == TRUTH:
             return not _evaluate(operand, sizes)
         case Apply("cast", (operand,)):
-            value = _evaluate(operand, sizes)
-            return value if expr.dtype.type.is_float else int(value)
+            return _evaluate(operand, sizes) if expr.dtype.type.is_float else int(_evaluate(operand, sizes))
         case Apply():
-            value = _EXACT[expr.function](*(_evaluate(operand, sizes) for operand in expr.operands))
+            value: Exact = _EXACT[expr.function](*(_evaluate(operand, sizes) for operand in expr.operands))
             if not isinstance(value, float) and _width(value) > MAX_BITS:
                 raise OverflowError("it is too large")
             return value
@@ -202,7 +201,7 @@ def _width(value: int | Fraction) -> int:
 def _power(base: Exact, exponent: Exact) -> Exact:
     if isinstance(base, float) or isinstance(exponent, float) or exponent.denominator != 1:
         return math.pow(base, exponent)
-    if (_width(base) - 1) * abs(exponent) > MAX_BITS:
+    if (_width(base) - 1) * abs(exponent.numerator) > MAX_BITS:
         raise OverflowError("it is too large")
     power = Fraction(base) ** exponent.numerator
     return power.numerator if power.denominator == 1 else power

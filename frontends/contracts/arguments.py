@@ -137,5 +137,5 @@ def describe(parameter: Parameter) -> str:
     if parameter.pointer:
         return "a pointer"
     if parameter.type is None:
-        return f"{parameter.size} bytes"
+        return f"{parameter.size} byte{'s' * (parameter.size != 1)}"
     return parameter.type.name + " or a pointer" * (parameter.type.name == "i64" and parameter.pointer is None)

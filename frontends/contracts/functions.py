@@ -136,7 +136,7 @@ _OF_TENSORS: dict[str, Callable[..., Operand]] = {
     **{name: getattr(tensors, name) for name in ("reshape", "transpose", "swapaxes", "expand_dims", "repeat", "pad")},
     **{name: getattr(tensors, name) for name in ("concatenate", "stack", "arange", "tril", "triu", "einsum", "matmul")},
 }
-FUNCTIONS = {**ELEMENTWISE, **_OF_TENSORS, "where": tensors.where, "cast": tensors.cast, "cdiv": tensors.cdiv}
+FUNCTIONS = ELEMENTWISE | _OF_TENSORS | {name: getattr(tensors, name) for name in ("where", "cast", "cdiv")}
 
 
 def call(name: str, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Operand:

@@ -13,11 +13,11 @@ from equikern.frontends.contracts import declarations
 from equikern.frontends.contracts.document import Entry, read_document
 from equikern.frontends.contracts.language import Names, parse
 from equikern.frontends.contracts.launches import Launches
-from equikern.frontends.tensors import Operand, indices
+from equikern.frontends.tensors import Operand
 from equikern.frontends.text import suggestion
 from equikern.ir.contract import Assignment, Contract, Declaration, Role, Semantics, Step
 from equikern.ir.source import InputError
-from equikern.ir.tensor import Apply, Expr, Given, Reduce, Size, Tensor, walk, whole
+from equikern.ir.tensor import Apply, Expr, Given, Reduce, Size, Tensor, walk
 from equikern.ir.types import TRUTH
 
 VERSION = 1
@@ -28,8 +28,18 @@ KEYS = (
 _TOP_LEVEL = KEYS[:5]
 
 
-def load(path: Path | str, *, sizes: Mapping[str, object] | None = None) -> Contract:
-    """The contract in a file. `sizes` replaces entries of its [sizes] table, and is written like them."""
+def load(
+    path: Path | str,
+    *,
+    sizes: Mapping[str, object] | None = None,
+    semantics: Semantics | None = None,
+    kernel: str | None = None,
+) -> Contract:
+    """The contract in a file.
+
+    `sizes` replaces entries of its [sizes] table, and is written like them. `semantics` replaces its own.
+    `kernel` is read in place of the text of its [kernel] file.
+    """
     root = read_document(Path(path))
     if (version := root.get("version", VERSION)).integer() != VERSION:
         raise version.error(f"this equikern reads contracts of version {VERSION}, not {version.value}")
@@ -49,14 +59,15 @@ def load(path: Path | str, *, sizes: Mapping[str, object] | None = None) -> Cont
         scalar_names = {name: InputError(f"`{name}` is a tensor, not a size") for name in declared} | size_names
         launches = Launches(Path(path).parent, declared, scalar_names)
         names = {**size_names, **{name: _at_launch(tensor) for name, tensor in declared.items()}}
-        semantics = root.get("semantics", "real").choice({each.value: each for each in Semantics})
+        written = root.get("semantics", "real").choice({each.value: each for each in Semantics})
+        semantics = semantics or written
         other: tuple[Step, ...] = ()
         if "spec" in keys:
             if "reference" in keys:
                 raise keys["reference"].error("a contract has a [spec] or a [reference], but not both")
             other = (_spec(keys["spec"], declared, names, semantics),)
         requires = tuple(_requirement(entry, names) for entry in root.get("requires", []).one_or_more())
-        steps = launches.read(keys["kernel"])
+        steps = evolve(launches, text=kernel).read(keys["kernel"])
         if "reference" in keys:
             _require_outputs(keys["reference"], declared)
             other = launches.read(keys["reference"])
@@ -134,12 +145,11 @@ def _spec(table: Entry, declared: Mapping[str, Declaration], at_launch: Names, s
 
 def _refuse_open_order(tensor: Tensor) -> None:
     for part in walk(() if isinstance(tensor, Given) else [tensor.body]):
-        if isinstance(part, Reduce) and part.function in ("sum", "prod") and part.dtype.type.is_float:  # noqa: SIM102
-            if isinstance(part.body, Reduce) or not indices.at_most(part.axis.extent, whole(2)):
-                raise InputError(
-                    f"the bits of a {part.function} of floats depend on its order, which is open: "
-                    "write the terms out, or compare with a [reference]"
-                )
+        if isinstance(part, Reduce | Apply) and part.function in ("sum", "prod", "pow") and part.dtype.type.is_float:
+            raise InputError(
+                f"the bits of a {part.function} of floats depend on an order of operations that is left open: "
+                "write them out, or compare with a [reference]"
+            )
 
 
 def _with_options(contract: Contract, root: Entry) -> Contract:

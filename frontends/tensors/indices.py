@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
@@ -93,7 +93,7 @@ def _write(polynomial: Polynomial) -> Expr:
     total: Expr | None = None
     for monomial, coefficient in sorted(polynomial.items(), key=lambda term: (term[1] < 0, not term[0])):
         factors = sorted((atom for atom, power in monomial for _ in range(power)), key=show)
-        scale = int(coefficient if total is None else abs(coefficient))
+        scale = int(coefficient) if total is None else abs(int(coefficient))
         if scale != 1 or not factors:
             factors.insert(0, whole(scale))
         term = reduce(lambda a, b: Apply("mul", (a, b), INDEX), factors)
@@ -233,7 +233,10 @@ def sub(left: Expr, right: Expr) -> Expr:
 
 
 def mul(*factors: Expr) -> Expr:
-    return reduce(lambda a, b: _write(_expand(Apply("mul", (a, b), INDEX))), factors, ONE)
+    product: Expr = ONE
+    for factor in factors:
+        product = _write(_expand(Apply("mul", (product, factor), INDEX)))
+    return product
 
 
 def minimum(left: Expr, right: Expr) -> Expr:
@@ -277,10 +280,10 @@ def simplify(expr: Expr) -> Expr:
     return expr
 
 
-_SIMPLIFIERS = {
+_SIMPLIFIERS: dict[str, Callable[[Expr, Expr], Expr]] = {
     "add": add,
     "sub": sub,
-    "mul": lambda a, b: mul(a, b),
+    "mul": mul,
     "minimum": minimum,
     "maximum": maximum,
     "floordiv": lambda a, b: divide(a, b)[0],

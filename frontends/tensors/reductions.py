@@ -36,8 +36,11 @@ def fold(function: str, shape: Sequence[Expr], extents: Sequence[Expr], formula:
     divisors: list[Expr] = []
     if function == "sum" and dtype.type.is_float and all(indices.at_most(ONE, extent) for extent in extents):
         body = _without_divisors(body, set(inner), divisors)
-    for axis in reversed(inner):
-        body = body if axis.extent == ONE else Reduce(function, axis, body, dtype)
+    axes = (*outer, *(axis for axis in inner if axis.extent != ONE))
+    for count in reversed(range(len(outer), len(axes))):
+        if isinstance(body, Reduce):
+            body = Element(Computed(axes[: count + 1], body, dtype), axes[: count + 1])
+        body = Reduce(function, axes[count], body, dtype)
     result = Computed(outer, body, dtype)
     if not divisors:
         return result

@@ -40,7 +40,8 @@ def checked(position: Expr, extent: Expr) -> Expr:
 
 def _cannot_wrap(position: Expr) -> bool:
     steps = [part for part in walk([position]) if isinstance(part, Apply)]
-    return all(step.dtype == INDEX and max(map(abs, indices.bounds(step))) <= INDEX.limits[1] for step in steps)
+    ends = (end for step in steps for end in indices.bounds(step))
+    return all(step.dtype == INDEX for step in steps) and all(INDEX.limits[0] < end < INDEX.limits[1] for end in ends)
 
 
 def _end(end: Expr, extent: Expr, low: Expr, high: Expr) -> Expr:
