@@ -11,14 +11,16 @@ _MODULES = {
     "Candidate": "claims",
     "InputError": "ir.source",
     "Result": "results",
+    "load_case": "case",
     "stream": "api",
     "verify": "api",
 }
-__all__ = ["Candidate", "InputError", "Result", "stream", "verify"]
+__all__ = ["Candidate", "InputError", "Result", "load_case", "stream", "verify"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from equikern.api import stream, verify
+    from equikern.case import load_case
     from equikern.claims import Candidate
     from equikern.ir.source import InputError
     from equikern.results import Result

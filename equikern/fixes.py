@@ -48,8 +48,7 @@ class _Search:
     def __init__(self, entry: Entry, pool: Pool, deadline: float) -> None:
         self._entry, self._pool, self._deadline = entry, pool, deadline
         self._settings = evolve(config.load(entry.options)[0], cache=False)
-        result = entry.result
-        self._places = [*(result.witness or {}).get("events", ()), *filter(None, [result.suspect])]
+        self._places = entry.result.places
 
     def run(self) -> tuple[Edit | None, int]:
         subject, result = self._subject(), self._entry.result

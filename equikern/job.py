@@ -19,6 +19,7 @@ from equikern.claims import Claim, Target, claims, launches
 from equikern.engine.outcome import Kind, Outcome, Witness
 from equikern.ir.contract import Contract, Launch
 from equikern.ir.source import InputError, Span, Stuck
+from equikern.ir.tensor import show
 from equikern.results import Result, internal_error
 from equikern.settings import Settings
 from equikern.sources import locate, place
@@ -131,13 +132,7 @@ class _Attempt:
         if settings.stats:
             shares = [asdict(share) for share in by_winner(queries)]
             outcome = evolve(outcome, notes={**outcome.notes, "stats": shares})
-        witnesses = {"minimal": outcome.witness, "typical": outcome.typical}
-        evidence = {name: _witness(witness) for name, witness in witnesses.items() if witness}
-        swept = {name: _describe(values) for name, values in variants[label].sizes.items()}
-        self._note(
-            result=self._result(outcome, variants[label]),
-            evidence={"variant": label, "witnesses": evidence, "swept": swept, "against": _against(variants[label])},
-        )
+        self._note(result=self._result(outcome, variants[label]), evidence=_evidence(outcome, label, variants))
 
     def _result(self, outcome: Outcome, contract: Contract) -> Result:
         target, suspect, witness = self.job.target, outcome.suspect, None
@@ -176,6 +171,19 @@ def _reached(variants: Mapping[str, Contract]) -> frozenset[tuple[str, str]]:
     return frozenset(pairs)
 
 
+def _evidence(outcome: Outcome, label: str, variants: Mapping[str, Contract]) -> dict[str, Any]:
+    if outcome.kind in (Kind.PROVED, Kind.UNKNOWN):
+        return {}
+    contract, witnesses = variants[label], {"minimal": outcome.witness, "typical": outcome.typical}
+    return {
+        "variant": label,
+        "witnesses": {name: _witness(witness) for name, witness in witnesses.items() if witness},
+        "swept": {name: _describe(values) for name, values in contract.sizes.items()},
+        "assume": [show(condition) for condition in contract.assume],
+        "against": _against(contract),
+    }
+
+
 def _witness(witness: Witness) -> dict[str, Any]:
     """`inputs` is the recipe that rebuilds them."""
     record: dict[str, Any] = {"sizes": dict(witness.sizes), "inputs": witness.inputs and witness.inputs.recipe()}
@@ -200,7 +208,7 @@ def _number(value: float) -> float | str:
 def _against(contract: Contract) -> list[str]:
     """What the kernel was held to."""
     others = [
-        f"{step.kernel.name} in {step.kernel.span.file}" if isinstance(step, Launch) else quote(place(step.span))
+        f"{step.kernel.name} in {step.kernel.span.file}" if isinstance(step, Launch) else f"the spec at {step.span}"
         for step in contract.other
     ]
     return [f"{other} ({contract.semantics.value})" for other in others[:3] or ["safety alone"]]

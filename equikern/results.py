@@ -70,6 +70,11 @@ class Result:
             return Status.PASS
         return Status.BAD_INPUT if self.kind == "ERROR" else Status[self.verdict]
 
+    @property
+    def places(self) -> list[Mapping[str, Any]]:
+        """Those of the witness's events, and the suspect."""
+        return [*(self.witness.events if self.witness else ()), *([self.suspect] if self.suspect else ())]
+
     def __getattr__(self, name: str) -> Any:
         if name != "notes" and name in self.notes:
             return self.notes[name]

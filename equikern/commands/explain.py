@@ -45,7 +45,7 @@ def _account(entry: Entry) -> Iterator[Row]:
         yield "variants", f"{len(failing)} of {len(variants)} are not proved"
         yield from (("variants", f"  {line}") for line in failing[:_FEW] + ["..."] * (len(failing) > _FEW))
     if swept := evidence.get("swept"):
-        yield "swept", ", ".join(_sweep(name, values) for name, values in swept.items())
+        yield "swept", ", ".join([*(_sweep(name, values) for name, values in swept.items()), *evidence["assume"]])
     yield from text.condition(result)
     for name, witness in evidence.get("witnesses", {}).items():
         yield from ((name, line) for line in (text.describe_witness(witness), *_inputs(witness)) if line)

@@ -10,7 +10,7 @@ from attrs import frozen
 
 from equikern.comparison import Difference
 from equikern.frontends.contracts.language import parse_scalar
-from equikern.ir.tensor import Expr, Size, evaluate
+from equikern.ir.tensor import Size, evaluate
 
 ROWS, COLUMNS = 64, 128  # at most, in a map
 STRIP = 64  # values of one size
@@ -50,19 +50,21 @@ def element_map(difference: Difference) -> Map:
         mark = row // tall, column // wide
     caption = f"{difference.name}{list(shape)}: {wrong.sum():,} of {wrong.size:,} elements are wrong"
     scale = f", at {tall} by {wide} a cell" if tall * wide > 1 else ""
-    return Map(caption + scale, *cells.shape, runs, mark, (wrong.shape[0] - 1, wrong.shape[1] - 1))
+    return Map(caption + scale, len(cells), len(cells[0]), runs, mark, (wrong.shape[0] - 1, wrong.shape[1] - 1))
 
 
 def size_strips(
-    condition: str, sizes: Mapping[str, Sequence[int]], assume: Sequence[Expr], witness: Mapping[str, int]
+    condition: str, sizes: Mapping[str, Sequence[int]], assume: Sequence[str], witness: Mapping[str, int]
 ) -> Iterator[Strip]:
     """For each size that varies, the values about the witness's."""
-    correct = None if condition == "never" else parse_scalar(condition, {name: Size(name) for name in sizes})
+    names = {name: Size(name) for name in sizes}
+    correct = None if condition == "never" else parse_scalar(condition, names)
+    facts = [parse_scalar(fact, names) for fact in assume]
     for name, values in sizes.items():
         if values[1:] and witness.get(name, -1) in values:
             start = max(values.index(witness[name]) - STRIP // 2, 0)
             points = ({**witness, name: value} for value in values[start : start + 64 * STRIP])
-            allowed = (point for point in points if all(evaluate(fact, point) for fact in assume))
+            allowed = (point for point in points if all(evaluate(fact, point) for fact in facts))
             cells = [(p[name], bool(correct and evaluate(correct, p))) for p in itertools.islice(allowed, STRIP)]
             others = ", ".join(f"{other} = {witness[other]}" for other in sizes if other != name and sizes[other][1:])
             yield Strip(name, others, cells, not start and len(cells) < STRIP)

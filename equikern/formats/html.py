@@ -42,7 +42,7 @@ def _section(entry: Entry, seconds: float) -> dict[str, Any]:
     events = witness.get("events", ())
     agents = list(dict.fromkeys(map(text.agent, events)))
     with contextlib.chdir(entry.folder):
-        listings = _listings([*filter(None, [result.suspect]), *events])
+        listings = _listings(result.places)
     return {
         "result": result,
         "rows": [row for row in text.rows(result) if row[1] != result.detail and not row[0].startswith("step")],
