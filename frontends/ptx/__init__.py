@@ -9,4 +9,4 @@ from equikern.ir.validate import validate
 
 
 def lower(text: str, file: str) -> Module:
-    return validate(lower_unit(parse(text, file), file))
+    return validate(lower_unit(parse(text, file), file, text))

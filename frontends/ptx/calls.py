@@ -29,10 +29,15 @@ def resolve(c: Context) -> Call:
         raise Unsupported("through a pointer")
     if (function := c.unit.functions.get(c.unit.aliases.get(name, name))) is None:
         raise InputError(f"{name} is not declared", c.span)
-    if isinstance(results, syntax.Vector) and isinstance(arguments, syntax.Vector) and not function.is_kernel:
-        if (len(results.items), len(arguments.items)) == (len(function.results), len(function.parameters)):
-            return Call(function, results.items, arguments.items)
-    raise InputError(f"the call does not match the declaration of {name}", c.span)
+    call = Call(
+        function, *(part.items if isinstance(part, syntax.Vector) else (part,) for part in (results, arguments))
+    )
+    if function.is_kernel or (len(call.results), len(call.arguments)) != (
+        len(function.results),
+        len(function.parameters),
+    ):
+        raise InputError(f"the call does not match the declaration of {name}", c.span)
+    return call
 
 
 def enter(c: Context, call: Call, callee: Scope) -> None:

@@ -12,11 +12,12 @@ from equikern.frontends.ptx.context import Context, Unsupported
 from equikern.frontends.ptx.origins import Origins
 from equikern.frontends.ptx.parser import MAX_NESTING
 from equikern.frontends.ptx.rules import RULES
+from equikern.frontends.ptx.rules.bits import BITS
 from equikern.frontends.ptx.scopes import KernelParameter, Scope, Target, element_of, size_of
 from equikern.ir.ops import Op
 from equikern.ir.program import Kernel, Module, Parameter, Register
 from equikern.ir.source import InputError, Span
-from equikern.ir.types import BOOL, I32
+from equikern.ir.types import BOOL, I32, I64
 
 MAX_INSTRUCTIONS = 1_000_000
 MAX_PARAMETER_BYTES = 32_764
@@ -24,7 +25,7 @@ MAX_PARAMETER_BYTES = 32_764
 _CONTROL = ("bra", "brx.idx", "ret", "exit", "trap", "call")
 
 
-def lower_unit(unit: syntax.Unit, file: str) -> Module:
+def lower_unit(unit: syntax.Unit, file: str, text: str) -> Module:
     if unit.address_size != 64:
         raise InputError("only `.address_size 64` is supported", Span(file, 0))
     scope = Scope(None, "")
@@ -33,7 +34,7 @@ def lower_unit(unit: syntax.Unit, file: str) -> Module:
             raise InputError(f"{declaration.name} must be declared in a function", Span(file, declaration.line))
         scope.declare(declaration, Span(file, declaration.line))
     entries = [function for function in unit.functions.values() if function.is_kernel and function.body]
-    return Module(file, tuple(_Walker(unit, scope, Span(file, entry.line)).kernel(entry) for entry in entries))
+    return Module(file, tuple(_Walker(unit, scope, Span(file, entry.line)).kernel(entry, text) for entry in entries))
 
 
 @functools.lru_cache(maxsize=4096)
@@ -56,7 +57,7 @@ class _Walker:
         self.depth = 0
         self.count = 0
 
-    def kernel(self, entry: syntax.Function) -> Kernel:
+    def kernel(self, entry: syntax.Function, text: str) -> Kernel:
         c, span = self.c, self.c.span
         parameters = _parameters(entry, span)
         c.scope = Scope(self.module)
@@ -72,6 +73,7 @@ class _Walker:
             block_dim=_dimensions(entry, "reqntid", span),
             max_threads=min(1024, math.prod(_dimensions(entry, "maxntid", span) or (1024,))),
             cluster=_dimensions(entry, "reqnctapercluster", span),
+            code=text,
         )
 
     def body(self, function: syntax.Function, outermost: bool = False) -> None:
@@ -249,10 +251,10 @@ def _parameters(entry: syntax.Function, span: Span) -> tuple[Parameter, ...]:
         size = size_of(declaration, *element)
         if not 0 < size <= MAX_PARAMETER_BYTES:
             raise InputError(f"the parameter {declaration.name} must have 1 to {MAX_PARAMETER_BYTES} bytes", span)
-        type = element[0] if not declaration.dimensions and element[1] == 1 else None
-        pointer = (
-            True if "ptr" in declaration.qualifiers else None if size == 8 and type and not type.is_float else False
-        )
+        scalar = element[0] if not declaration.dimensions and element[1] == 1 else None
+        may_point = scalar is I64
+        pointer = True if "ptr" in declaration.qualifiers else None if may_point else False
+        type = scalar if pointer or BITS.isdisjoint(declaration.qualifiers) else None  # `.b32` may be a float too
         parameters.append(Parameter(declaration.name, size, type, pointer, declaration.name in scratch))
     return tuple(parameters)
 

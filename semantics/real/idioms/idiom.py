@@ -1,0 +1,86 @@
+"""What an idiom is, and how the places that spell one are found."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from attrs import frozen
+
+from equikern.ir.ops import Op
+from equikern.ir.types import F32, Type
+from equikern.semantics.real.idioms.dataflow import Dataflow
+from equikern.semantics.real.idioms.graph import Absent, Graph, Ref
+from equikern.semantics.real.idioms.values import Value
+
+Formula = Callable[..., Value]
+
+_REACH = 4  # how many steps below a user of the key an argument may lie
+_UNTYPED = (Op.LOAD, Op.SELECT, Op.UNDEFINED, Op.PERMUTE, Op.MATMUL, Op.CONCAT, Op.EXTRACT, Op.CALL, Op.ATOMIC)
+
+
+@frozen
+class Idiom:
+    """A value that is exactly one of `spellings` of some argument stands for `meaning` of that argument.
+
+    `key` is a constant that every spelling uses close to its argument. It only says where to look.
+    """
+
+    name: str
+    note: str
+    key: int
+    spellings: tuple[Formula, ...]
+    meaning: Formula
+    type: Type = F32
+    when: Formula | None = None  # elsewhere, the value stays as it is computed
+    floats_only: bool = False  # code on integers may be spelt the same, and is better left alone
+
+
+class Match(NamedTuple):
+    idiom: Idiom
+    argument: Ref
+    result: Ref
+
+
+def matches(flow: Dataflow, idioms: Sequence[Idiom]) -> Iterator[Match]:
+    """Builds each spelling on each likely argument, and sees whether the kernel computes that very node."""
+    graph = flow.graph
+    users: dict[Ref, list[Ref]] = {graph.constant(idiom.key, idiom.type.bits) & ~1: [] for idiom in idioms}
+    for number, node in enumerate(graph.nodes):
+        for operand in node.operands:
+            if operand & ~1 in users:
+                users[operand & ~1].append(2 * number)
+    for idiom in idioms:
+        for argument in _below(graph, users[graph.constant(idiom.key, idiom.type.bits) & ~1]):
+            if _may_be_argument(flow, idiom, argument):
+                yield from _spelt(flow, idiom, argument)
+
+
+def _spelt(flow: Dataflow, idiom: Idiom, node: Ref) -> Iterator[Match]:
+    for argument, spelling in itertools.product((node, node ^ 1), idiom.spellings):
+        try:
+            result = spelling(Value(flow.graph, argument, idiom.type)).handle
+        except Absent:
+            continue
+        if result & ~1 in flow.sites:
+            yield Match(idiom, argument, result)
+
+
+def _below(graph: Graph, level: list[Ref]) -> list[Ref]:
+    found: dict[Ref, None] = {}
+    for _ in range(_REACH):
+        level = list({operand & ~1: None for ref in level for operand in graph[ref].operands})
+        found.update(dict.fromkeys(level))
+    return list(found)
+
+
+def _may_be_argument(flow: Dataflow, idiom: Idiom, ref: Ref) -> bool:
+    node = flow.graph[ref]
+    if node.op is None or node.bits != idiom.type.bits or (idiom.floats_only and not _may_be_float(node.op)):
+        return False
+    return any(not site.fused and site.join is None for site in flow.sites.get(ref, ()))
+
+
+def _may_be_float(op: Op) -> bool:
+    return op in _UNTYPED or (op.is_float and op is not Op.TO_INT)

@@ -1,0 +1,202 @@
+"""The sequences that NVIDIA's libdevice inlines for the functions of math.h.
+
+Each is written as it computes, with the bits of its constants. A product and a sum match whether or not they are fused.
+"""
+
+from __future__ import annotations
+
+import functools
+import math
+
+from equikern.ir.ops import Flag, Op, Rounding
+from equikern.ir.types import F32, F64, I32, Type
+from equikern.semantics.real.idioms.idiom import Formula, Idiom
+from equikern.semantics.real.idioms.values import Value, double, horner, to_float, where, whole
+
+INF = math.inf
+LOG2_E, LN_2 = 0x3FB8AA3B, 0x3F317218
+LN_2_HIGH, LN_2_LOW = 0x3FE62E42FEFA39EF, 0x3C7ABC9E3B39803F
+EXPONENT = 0xFF800000  # with the sign
+LARGE_ANGLE = 0x47CE4780  # 105615
+
+
+def _exponential(x: Value, scale: int, high: int, low: int) -> Value:
+    """2^n by its bits, times 2^(x (high + low) - n)."""
+    share = (x * scale + 0.5).apply(Op.CONVERT, to=F32, flags=Flag.SAT)
+    magic = share.apply(Op.FMA, 252.0, 12582913.0, rounding=Rounding.DOWN)
+    rest = x * low + (x * high - (magic - 12583039.0))
+    return rest.apply(Op.EXP2) * (magic.bits << 23).as_float
+
+
+def expf(x: Value) -> Value:
+    return _exponential(x, 0x3BBB989D, LOG2_E, 0x32A57060)
+
+
+def exp10f(x: Value) -> Value:
+    return _exponential(x, 0x3C57FA62, 0x40549A78, 0x33979A37)
+
+
+def expm1f(x: Value) -> Value:
+    n = where(abs(x) < 0x3ED1EB85, 0.0, whole(x * LOG2_E))
+    r = x - n * 0x3F317200 - n * 0x35BFBE8E
+    halved = n.equals(128.0)
+    n = where(halved, n - 1.0, n)
+    power = n.apply(Op.EXP2)
+    y = (horner(r, 0x3AB5EBE6, 0x3C095663, 0x3D2AABE3, 0x3E2AA9F6, 0x3EFFFFFE) * r * r + r) * power + (power - 1.0)
+    return where(x.equals(0.0), x + x, where(n < -25.0, -1.0, where(n > 128.0, INF, where(halved, y + y, y))))
+
+
+def _split(x: Value, low_end: int, subnormals: int) -> tuple[Value, Value, Value]:
+    """x, scaled by 2^`subnormals` if it is one; its exponent; and its significand, which is at least `low_end`."""
+    offset: Value | float = 0.0
+    if subnormals:
+        tiny = x < 0x00800000
+        x, offset = where(tiny, x * 2.0**subnormals, x), where(tiny, -float(subnormals), 0.0)
+    exponent = (x.bits - low_end) & EXPONENT
+    return x, to_float(exponent) * 2.0**-23 + offset, (x.bits - exponent).as_float
+
+
+def _logarithm(x: Value, y: Value, factor: int | float = 1.0) -> Value:
+    """`y`, unless x is zero, negative, infinite or NaN."""
+    return where(x.equals(0.0), -INF, where(x.bits.below(0x7F800000), y, x * INF + INF) * factor)
+
+
+def logf(x: Value, subnormals: int = 23, factor: int | float = 1.0) -> Value:
+    x, e, m = _split(x, 0x3F2AAAAB, subnormals)
+    f = m - 1.0
+    p = horner(f, 0xBE055027, 0x3E1039F6, 0xBDF8CDCC, 0x3E0F2955, 0xBE2AD8B9, 0x3E4CED0B, 0xBE7FFF22, 0x3EAAAA78, -0.5)
+    return _logarithm(x, e * LN_2 + (p * f * f + f), factor)
+
+
+def log10f(x: Value, subnormals: int = 23) -> Value:
+    return logf(x, subnormals, 0x3EDE5BD9)
+
+
+def log2f(x: Value, subnormals: int = 23) -> Value:
+    x, e, m = _split(x, 0x3F3504F3, subnormals)
+    f = m - 1.0
+    p = horner(f, 0x3DC6B27F, 0xBE2C7F30, 0x3E2FCF2A, 0xBE374E43, 0x3E520BF4)
+    p = horner(f, p, 0xBE763C8B, 0x3E93BF99, 0xBEB8AA49, 0x3EF6384A, 0xBF38AA3B)
+    return _logarithm(x, e + (f * LOG2_E + p * f * f))
+
+
+def log1pf(x: Value) -> Value:
+    e = (x.apply(Op.FADD, 1.0, rounding=Rounding.ZERO).bits - 0x3F400000) & EXPONENT
+    f = ((0x40800000 - e).as_float * 0.25 - 1.0) + (x.bits - e).as_float
+    p = horner(f, 0xBD39BF78, 0x3DD80012, 0xBE0778E0, 0x3E146475, 0xBE2A68DD, 0x3E4CAF9E, 0xBE800042, 0x3EAAAAE6, -0.5)
+    y = to_float(e) * 2.0**-23 * LN_2 + (p * f * f + f)
+    special = where(x.equals(0.0), -0.0, where(x.bits < 0xBF800001, y, x * INF + INF))
+    return where(x.bits.below(0x7F800000), y, special)
+
+
+def _copysign(size: Value, sign: Value) -> Value:
+    return size.apply(Op.COPYSIGN, sign)
+
+
+def _or_sign(size: Value, sign: Value) -> Value:
+    return (size.bits | (sign.bits & 0x80000000)).as_float
+
+
+def tanhf(x: Value, signed: Formula = _copysign) -> Value:
+    size, square = abs(x), x * x
+    large = where(size >= 0x41102CB4, 1.0, ((size * 0x4038AA3B).apply(Op.EXP2) + 1.0).apply(Op.RCP) * -2.0 + 1.0)
+    small = horner(square, 0x3C80F082, 0xBD563CAE, 0x3E085941, 0xBEAAA9ED, 0.0) * x + x
+    return where(size >= 0x3F19999A, signed(large, x), small)
+
+
+def erff(x: Value, signed: Formula = _copysign) -> Value:
+    is_large = abs(x) >= 0x3F8060FE
+    large = (0x38EB4C3A, 0xBAAE005B, 0x3C09919F, 0xBD24D99A, 0x3E235519, 0x3F69B4F9, 0x3F210A14)
+    small = (0x38B1E96A, 0xBA574D20, 0x3BAAD5EA, 0xBCDC1BE7, 0x3DE718AF, 0xBEC093AC, 0x3E0375D3)
+    p = horner(where(is_large, abs(x), x * x), *(where(is_large, a, b) for a, b in zip(large, small, strict=True)))
+    t = where(is_large, -abs(x), x)
+    y = p * t + t
+    return where(is_large, signed(1.0 - y.apply(Op.EXP2), x), y)
+
+
+def sinf(x: Value, quarters: int = 0) -> Value:
+    """Of an angle that is not large, turned on by so many right angles."""
+    quadrant = (x * 0x3F22F983).apply(Op.TO_INT, to=I32, flags=Flag.SIGNED)
+    n = to_float(quadrant)
+    r = x - n * 0x3FC90FDA - n * 0x33A22168 - n * 0x27C234C5
+    if quarters:
+        quadrant += quarters
+    even, square = (quadrant & 1).equals(0), r * r
+    leading = where(even, 0xB94D4153, square * 0x37CBAC00 + 0xBAB607ED)
+    p = horner(square, leading, where(even, 0x3C0885E4, 0x3D2AAABB), where(even, 0xBE2AAAA8, 0xBEFFFFFF))
+    first = where(even, r, 1.0)
+    y = p * (square * first) + first
+    return where((quadrant & 2).equals(0), y, -y)
+
+
+def cosf(x: Value) -> Value:
+    return sinf(x, quarters=1)
+
+
+def exp(x: Value) -> Value:
+    magic = x * 0x3FF71547652B82FE + 0x4338000000000000
+    n, rounded = magic.field(0, 32), magic - 0x4338000000000000
+    r = x - rounded * LN_2_HIGH - rounded * LN_2_LOW
+    p = horner(r, 0x3E5ADE1569CE2BDF, 0x3E928AF3FCA213EA, 0x3EC71DEE62401315, 0x3EFA01997C89EB71, 0x3F2A01A014761F65)
+    p = horner(r, p, 0x3F56C16C1852B7AF, 0x3F81111111122322, 0x3FA55555555502A1, 0x3FC5555555555511, 0x3FE000000000000B)
+    p = horner(r, p, 1.0, 1.0)
+    low, high, size = p.field(0, 32), p.field(32, 32), abs(x.field(32, 32).as_float)
+    half = (n + (n >> 31)).apply(Op.SHR, 1, flags=Flag.SIGNED)
+    in_two_steps = double(low, high + (half << 20)) * double(n.like(0), ((n - half) << 20) + 0x3FF00000)
+    extreme = where(size < 0x40874800, in_two_steps, where(x < 0.0, 0.0, x + INF))
+    return where(size < 0x4086232B, double(low, high + (n << 20)), extreme)
+
+
+def log(x: Value) -> Value:
+    normal, scaled = x.field(32, 32) > 0xFFFFF, x * 2.0**54
+    low, high = (where(normal, x.field(position, 32), scaled.field(position, 32)) for position in (0, 32))
+    x = where(normal, x, scaled)
+    e, top = where(normal, -1023, -1077, I32) + (high >> 20), (high & 0x800FFFFF) | 0x3FF00000
+    small = top < 0x3FF6A09F
+    m, e = where(small, double(low, top), double(low, top - 0x100000)), where(small, e, e + 1)
+    estimate = (m + 1.0).apply(Op.RCP)
+    error = 1.0 - (m + 1.0) * estimate
+    f, inverse = m - 1.0, (error * error + error) * estimate + estimate
+    u = f * inverse + f * inverse
+    p = horner(u * u, 0x3EB1380B3AE80F1E, 0x3ED0EE258B7A8B04, 0x3EF3B2669F02676F, 0x3F1745CBA9AB0956)
+    p = horner(u * u, p, 0x3F3C71C72D1B5154, 0x3F624924923BE72D, 0x3F8999999999A3C4, 0x3FB5555555555554)
+    tail = u * u * p * u + inverse * ((f - u) * 2.0 - u * f)
+    n = double(e ^ 0x80000000, e.like(0x43300000)) - double(e.like(0x80000000), e.like(0x43300000))
+    head = n * LN_2_HIGH + u
+    y = head + (n * LN_2_LOW + (tail - (head - n * LN_2_HIGH - u)))
+    return where((high - 1).below(0x7FEFFFFF), y, where(x.field(32, 32).as_float.equals(0.0), -INF, x * INF + INF))
+
+
+def function(op: Op) -> Formula:
+    return lambda x: x.apply(op, flags=Flag.APPROX, data="library")
+
+
+def _is_small(x: Value) -> Value:
+    return ~(abs(x) >= LARGE_ANGLE)
+
+
+def inlined(
+    name: str, key: int, meaning: Formula, *spellings: Formula, type: Type = F32, when: Formula | None = None
+) -> Idiom:
+    note = f"the sequence that libdevice inlines for {name} stands for that function"
+    return Idiom(name, note, key, spellings, meaning, type, when)
+
+
+_EXP, _LOG = function(Op.EXP), function(Op.LOG)
+_FLUSHED = functools.partial(functools.partial, subnormals=0)  # as compiled with -ftz
+
+LIBDEVICE = (
+    inlined("expf", 0x3BBB989D, _EXP, expf),
+    inlined("exp10f", 0x3C57FA62, lambda x: _EXP(x * _LOG(x.like(10.0))), exp10f),
+    inlined("expm1f", 0x3ED1EB85, lambda x: _EXP(x) - 1.0, expm1f),
+    inlined("logf", -0x3F2AAAAB, _LOG, logf, _FLUSHED(logf)),
+    inlined("log2f", -0x3F3504F3, function(Op.LOG2), log2f, _FLUSHED(log2f)),
+    inlined("log10f", -0x3F2AAAAB, lambda x: _LOG(x) / _LOG(x.like(10.0)), log10f, _FLUSHED(log10f)),
+    inlined("log1pf", -0x3F400000, lambda x: _LOG(x + 1.0), log1pf),
+    inlined("tanhf", 0x4038AA3B, function(Op.TANH), tanhf, functools.partial(tanhf, signed=_or_sign)),
+    inlined("erff", 0x3F8060FE, function(Op.ERF), erff, functools.partial(erff, signed=_or_sign)),
+    inlined("sinf", 0x3F22F983, function(Op.SIN), sinf, when=_is_small),
+    inlined("cosf", 0x3F22F983, function(Op.COS), cosf, when=_is_small),
+    inlined("exp", 0x3FF71547652B82FE, _EXP, exp, type=F64),
+    inlined("log", 0x4350000000000000, _LOG, log, type=F64),
+)
