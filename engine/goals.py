@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from equikern.ir.source import Span
 from equikern.semantics.evaluate import Point
+from equikern.semantics.evaluate.views import View, view_of
 from equikern.semantics.terms import TRUE, Term
 
 
@@ -22,6 +23,11 @@ class Goal:
     other: Term
     given: Term = TRUE
     members: Callable[[], Iterable[Goal]] | None = field(default=None, eq=False)
+
+    @property
+    def view(self) -> View:
+        """The format in which the sides are compared, or None for integers."""
+        return view_of(self.other.type) or view_of(self.kernel.type)
 
 
 @frozen

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
@@ -12,6 +13,9 @@ from equikern.ir.contract import Role
 from equikern.ir.types import DType
 from equikern.semantics.symbols import Symbol
 from equikern.semantics.terms import Term
+
+if TYPE_CHECKING:
+    from equikern.semantics.inputs import Inputs
 
 Bound = int | Fraction | float  # a float is an infinity, which the range then admits
 
@@ -53,6 +57,7 @@ class Domain:
     buffers: Mapping[str, Buffer]
     bounds: Mapping[Symbol, tuple[int, int]] = field(factory=dict)
     facts: Callable[[Iterable[Term]], list[Term]] | None = None
+    admits: Callable[[Inputs], bool] | None = None  # whether whole tensors meet `requires`
 
     def limits(self, symbol: Symbol) -> tuple[int, int]:
         return self.bounds.get(symbol) or (symbol.low, symbol.high)

@@ -51,7 +51,8 @@ class Style(enum.Enum):
 
 @frozen(eq=False)
 class Inputs:
-    """`styles` overrides `style` by tensor. `pins` gives elements, as bits by offset; `arrays` whole allocations.
+    """By tensor: `styles` overrides `style`, `scales` multiplies floats, `pins` gives elements as bits by offset,
+    and `arrays` gives whole allocations.
 
     Garbage reads as all ones, which is NaN in every format, unless `dirty` has it drawn like an input.
     """
@@ -60,6 +61,7 @@ class Inputs:
     seed: int = 0
     style: Style = Style.ORDINARY
     styles: Mapping[str, Style] = field(factory=dict)
+    scales: Mapping[str, float] = field(factory=dict)
     dirty: bool = False
     pins: Mapping[str, Mapping[int, int]] = field(factory=dict)
     arrays: Mapping[str, Words] = field(factory=dict, repr=False)
@@ -133,6 +135,7 @@ class Inputs:
             "seed": self.seed,
             "style": self.style.value,
             "styles": {name: style.value for name, style in self.styles.items()},
+            "scales": dict(self.scales),
             "dirty": self.dirty,
             "pins": {name: [list(pin) for pin in sorted(pins.items())] for name, pins in self.pins.items()},
             "arrays": {name: bits.tolist() for name, bits in self.arrays.items()},
@@ -147,6 +150,7 @@ class Inputs:
             recipe["seed"],
             Style(recipe["style"]),
             {name: Style(style) for name, style in recipe["styles"].items()},
+            recipe["scales"],
             recipe["dirty"],
             {name: dict(pins) for name, pins in recipe["pins"].items()},
             {name: np.array(bits, np.uint64) for name, bits in recipe["arrays"].items()},
@@ -172,17 +176,22 @@ class Inputs:
 
     def _garbage(self, buffer: Buffer, offsets: Offsets) -> Words:
         if self.dirty:
-            return _draw(evolve(buffer, range=None), self._style(buffer), _mix(offsets, self._key(buffer)))
+            return self._values(evolve(buffer, range=None), offsets)
         return np.full(len(offsets), _mask(buffer))
 
     def _drawn(self, buffer: Buffer, offsets: Offsets) -> Words:
-        key, style = self._key(buffer), self._style(buffer)
-        levels = _levels(offsets, key)
+        levels = _levels(offsets, self._key(buffer))
         if buffer.name not in self._tables:
             if len(levels) < 1 << (_LEVEL_BITS - 2):
-                return _draw(buffer, style, _mix(levels, key))
-            self._tables[buffer.name] = _draw(buffer, style, _mix(np.arange(1 << _LEVEL_BITS), key))
+                return self._values(buffer, levels)
+            self._tables[buffer.name] = self._values(buffer, np.arange(1 << _LEVEL_BITS))
         return self._tables[buffer.name].take(levels)
+
+    def _values(self, buffer: Buffer, counters: NDArray[np.integer[Any]]) -> Words:
+        noise, style = _mix(counters, self._key(buffer)), self._style(buffer)
+        if buffer.dtype.type.is_float:
+            return _draw_floats(buffer, style, self.scales.get(buffer.name, 1.0), noise)
+        return _draw_integers(buffer, style, noise) & _mask(buffer)
 
     def _style(self, buffer: Buffer) -> Style:
         return self.styles.get(buffer.name, self.style)
@@ -303,14 +312,13 @@ def _mix(counters: NDArray[np.integer[Any]], key: int) -> Words:
     return state ^ state >> np.uint64(31)
 
 
-def _draw(buffer: Buffer, style: Style, noise: Words) -> Words:
-    if not buffer.dtype.type.is_float:
-        return _draw_integers(buffer, style, noise) & _mask(buffer)
+@np.errstate(over="ignore", invalid="ignore")
+def _draw_floats(buffer: Buffer, style: Style, scale: float, noise: Words) -> Words:
     if style is Style.PATTERNS and buffer.range is None:
         return noise & _mask(buffer)
     low, high = storable_range(buffer.dtype.type, buffer.range)
     u, v = (((noise >> np.uint64(at)) & np.uint64(0xFFFFFFFF)) / 2.0**32 for at in (0, 32))
-    values = _shape(style, u, v, (low, high) if buffer.range else None)
+    values = np.nan_to_num(scale * _shape(style, u, v, (low, high) if buffer.range else None))
     if buffer.range and low < high:
         inward = np.fmod(np.abs(values), high - low)
         values = np.where(values < low, low + inward, np.where(values > high, high - inward, values))

@@ -20,7 +20,7 @@ from equikern.semantics.smt.floats import Floats, Model
 from equikern.semantics.smt.integers import Integer, Integers
 from equikern.semantics.smt.logic import and_, equal, implies, ite, not_, or_, truth
 from equikern.semantics.symbols import Poly, Symbol, poly
-from equikern.semantics.terms import Bundle, Constant, Dot, Ideal, Index, Input, Term, Undefined
+from equikern.semantics.terms import Bundle, Constant, Dot, Ideal, Index, Input, Term, Undefined, node
 
 MOST_NODES = 40_000  # a larger query takes longer to build than a solver is worth
 _MOST_ORDERED = 200  # elements of a sorted or distinct tensor that are compared in pairs
@@ -42,12 +42,20 @@ class Encoder:
     """A term's value is a formula if it is a truth, and else belongs to one of the two theories.
 
     A term in `opaque` is not looked into: it stands for any value, or for any finite one if it maps to True.
+    `readings` says what positive literals stand for.
     """
 
     def __init__(
-        self, domain: Domain, integers: Integers, floats: Floats, opaque: Mapping[Term, bool] | None = None
+        self,
+        domain: Domain,
+        integers: Integers,
+        floats: Floats,
+        opaque: Mapping[Term, bool] | None = None,
+        readings: Mapping[Constant, Term] | None = None,
     ) -> None:
         self.domain, self.integers, self.floats, self.opaque = domain, integers, floats, opaque or {}
+        self.readings = readings or {}
+        self.has_integers = False
         self.inputs: list[Term] = []
         self._values: dict[tuple[Term, View], Any] = {}
         self._symbols: dict[Symbol, Integer] = {}
@@ -130,6 +138,7 @@ class Encoder:
 
     def _encode(self, term: Term, view: View, operands: list[Any]) -> Any:
         head, width = term.head, term.type.bits
+        self.has_integers |= view is None and width > 1
         if term in self.opaque or isinstance(head, Undefined):
             name = f"term {len(self._values)}"
             if view and self.opaque.get(term):
@@ -146,7 +155,7 @@ class Encoder:
                 element = self._element(head.tensor, place, term.offset(head.axis), operands, view, head.garbage)
                 return element if view else self._narrowed(element, term.type)
             case Constant() if view:
-                return self.floats.literal(view, head.bits)
+                return self._literal(view, head.bits)
             case Ideal() if view:
                 return self.floats.ideal(view, head.value)
             case Constant() | Ideal():
@@ -204,6 +213,13 @@ class Encoder:
 
     # Leaves
 
+    def _literal(self, type: Type, bits: int) -> Any:
+        size = bits & type.mask >> 1
+        if (reading := self.readings.get(Constant(type, size))) is None:
+            return self.floats.literal(type, bits)
+        value = self.value(reading)
+        return value if bits == size else self.floats.apply(Operation(Op.FNEG, type), value)
+
     def _polynomial(self, polynomial: Poly, type: Type) -> Integer:
         terms = [self.integers.constant(type.bits, 0)] * (not polynomial)
         for monomial, coefficient in polynomial:
@@ -224,6 +240,8 @@ class Encoder:
                 dtype, offset = self.domain.buffers[symbol.name].dtype, dict(symbol.index).get((), 0)
                 place = poly([*symbol.index, ((), -offset)]), None
                 element = self._element(symbol.name, place, offset, [], None, False)
+                axis = self.domain.buffers[symbol.name].axis
+                self.inputs.append(node(Input(dtype.type, symbol.name, axis, place[0]), (), offset))
                 value = self._symbols[symbol] = self._resized(element, dtype.type, I64, dtype.signed)
                 first, last = (self.integers.constant(64, end) for end in (low, high))
                 for pair in (value, first), (last, value):

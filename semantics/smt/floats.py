@@ -86,10 +86,10 @@ _MOST_CONGRUENT = 16  # calls of one function that are tied together in pairs
 
 
 class Reals:
-    """Each call of exp and its like is a fresh real, so only `unsat` counts. `readings` gives literals ideal values."""
+    """Each call of exp and its like is a fresh real, so only `unsat` counts."""
 
-    def __init__(self, integers: Integers, readings: Callable[[Type, int], Fraction | None] | None = None) -> None:
-        self.m, self.integers, self.readings = smt.manager(), integers, readings
+    def __init__(self, integers: Integers) -> None:
+        self.m, self.integers = smt.manager(), integers
         self.constraints: list[Formula] = []
         self.calls: dict[Op, dict[Formula, Call]] = {}
         self.inputs: list[Formula] = []
@@ -105,8 +105,7 @@ class Reals:
         return Extended(value, *[truth(False)] * 3)
 
     def literal(self, type: Type, bits: int) -> Extended:
-        reading = self.readings(type, bits) if self.readings else None
-        return self.number(formats.exact(type, bits) if reading is None else reading)
+        return self.number(formats.exact(type, bits))
 
     def ideal(self, type: Type, value: Fraction | str) -> Extended:
         if not isinstance(value, str):

@@ -1,0 +1,197 @@
+"""Finding a point at which a condition holds, or proving that there is none."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from equikern.engine.witness.trials import REAL_STYLES, Trials, batches
+from equikern.ir.ops import Op, Operation
+from equikern.ir.source import Span, Stuck
+from equikern.ir.types import BOOL
+from equikern.semantics import rewrite
+from equikern.semantics.domain import Domain
+from equikern.semantics.evaluate import Bits, Doubles, Plan, Point
+from equikern.semantics.inputs import Inputs, is_garbage
+from equikern.semantics.memo import table
+from equikern.semantics.proof import Proof
+from equikern.semantics.terms import (
+    FALSE,
+    TRUE,
+    Input,
+    Taint,
+    Template,
+    Term,
+    Undefined,
+    generic,
+    node,
+    templates_below,
+)
+
+if TYPE_CHECKING:
+    from equikern.engine.solving import Question
+
+__all__ = ["Point", "reaches", "satisfy"]
+
+BRIEFLY, AT_LENGTH = 1.0, 15.0  # seconds for each encoding of a question
+_SMALL = 1024  # elements of a tensor that the solvers may be asked to fill
+
+
+def satisfy(
+    condition: Term,
+    domain: Domain,
+    proof: Proof,
+    real: bool = True,
+    doing: str = "deciding a condition",
+    span: Span | None = None,
+) -> Point | None:
+    """A point at which the condition holds. None is a proof that there is none; anything else is `Stuck`.
+
+    Unless floats are `real`, the point satisfies it in IEEE arithmetic, and a proof assumes nothing about them.
+    """
+    if condition == FALSE:
+        return None
+    search = _Search(condition, domain, proof, real)
+    if point := search.among(search.trials.ordinary()):
+        return point
+    from equikern.engine.solving import Result
+
+    question = search.question(doing, span or condition.template.span)
+    result = question.ask(BRIEFLY)
+    if result is Result.OPEN:
+        result = search.among(search.further()) or question.ask(AT_LENGTH)
+    if result is Result.OPEN:
+        proof.tick(doing, question.span)
+        raise Stuck(f"{question.reason} while {doing}", question.span)
+    return result if isinstance(result, Point) else None
+
+
+class _Search:
+    def __init__(self, condition: Term, domain: Domain, proof: Proof, real: bool) -> None:
+        self.condition, self.domain, self.proof, self.real = condition, domain, proof, real
+        self.plan = Plan([condition])
+        self.floats = [step for step in self.plan.steps if step.view]
+        self.trials = trials_for(self.plan, domain, proof)
+        self.trials.arithmetic = Doubles() if real else Bits()
+
+    def further(self) -> Iterator[Point]:
+        yield from self.trials.styled()
+        yield from self.trials.contrived()
+
+    def among(self, points: Iterable[Point]) -> Point | None:
+        for batch in batches(points, self.plan, 200):
+            self.proof.tick("looking for a witness")
+            (truths,) = self.plan.run(batch, self.trials.arithmetic)
+            likely = [point for point, truth in zip(batch, truths, strict=True) if truth]
+            if found := next(filter(None, map(self.replay, likely[:2])), None):
+                return found
+        return None
+
+    def replay(self, candidate: Point) -> Point | None:
+        if (point := self.trials.settled(candidate)) is None:
+            return None
+        if self.real and self.floats:
+            from equikern.engine.witness.confirm import holds
+
+            return self.trials.complete(point) if holds(self.plan, point) else None
+        return self.trials.complete(point) if self.plan.run([point], Bits())[0][0] else None
+
+    def question(self, doing: str, span: Span | None) -> Question:
+        from equikern.engine.solving import Question
+
+        opaque = {} if self.real else dict.fromkeys(_float_operations(self.condition), False)
+        return Question(
+            lambda encoder, _: encoder.value(self.condition),
+            self.replay,
+            self.domain,
+            self.proof,
+            doing,
+            "guard",
+            span,
+            positional=True,
+            opaque=opaque,
+        )
+
+
+def _float_operations(term: Term) -> set[Term]:
+    """The outermost ones."""
+    found, seen, pending = set(), {term}, [term]
+    while pending:
+        term = pending.pop()
+        if isinstance(term.head, Operation) and term.head.op.is_float:
+            found.add(term)
+        else:
+            fresh = set(term.operands) - seen
+            seen |= fresh
+            pending += fresh
+    return found
+
+
+def trials_for(plan: Plan, domain: Domain, proof: Proof) -> Trials:
+    trials = Trials(plan, domain)
+    if domain.admits:
+        trials.anchor = _anchor(domain, proof)
+    return trials
+
+
+_anchors: dict[object, Inputs | None] = table()
+
+
+def _anchor(domain: Domain, proof: Proof) -> Inputs | None:
+    """Inputs that meet `requires`: of one style if that will do, else with the small tensors filled by the solvers."""
+    assert domain.admits is not None
+    if domain.admits not in _anchors:
+        plain = [Inputs(domain.buffers, 0, style) for style in REAL_STYLES]
+        _anchors[domain.admits] = next(filter(domain.admits, plain), None) or _solved(plain, domain, proof)
+    return _anchors[domain.admits]
+
+
+def _solved(backgrounds: list[Inputs], domain: Domain, proof: Proof) -> Inputs | None:
+    from equikern.engine.solving import Question
+
+    small = [buffer for buffer in domain.buffers.values() if buffer.extent <= _SMALL and not is_garbage(buffer)]
+    elements = [node(Input(b.dtype.type, b.name, b.axis), (), offset) for b in small for offset in range(b.extent)]
+    required = rewrite.both(*domain.facts(elements)) if domain.facts else TRUE
+
+    def replay(point: Point) -> Point | None:
+        mended = (evolve(background, pins=point.inputs.pins) for background in backgrounds)
+        return next((Point({}, inputs) for inputs in mended if domain.admits and domain.admits(inputs)), None)
+
+    question = Question(
+        lambda encoder, _: encoder.value(required), replay, domain, proof, "meeting `requires`", "guard"
+    )
+    question.positional = True
+    result = question.ask(BRIEFLY)
+    return result.inputs if isinstance(result, Point) else None
+
+
+def reaches(term: Term, taint: int) -> Term:
+    """The condition under which a leaf with this taint flows to the term's value, and is not selected away."""
+    found: dict[Template, Term] = {}
+
+    def of(part: Term) -> Term:
+        return found[part.template].moved(generic(part.template), part) if part.template in found else FALSE
+
+    for template in templates_below([term.template], lambda template: bool(template.taint & taint)):
+        if template.taint & taint:
+            operands = generic(template).operands
+            own = isinstance(template.head, Undefined) or (taint & Taint.GARBAGE and _is_garbage(template))
+            found[template] = TRUE if own else _flow(generic(template), operands, [of(part) for part in operands])
+    return of(term)
+
+
+def _is_garbage(template: Template) -> bool:
+    return isinstance(template.head, Input) and template.head.garbage
+
+
+def _flow(term: Term, operands: tuple[Term, ...], tainted: list[Term]) -> Term:
+    op, any_of = rewrite.op_of(term), rewrite.builder(rewrite.plain(Op.OR, BOOL))
+    if op is Op.SELECT:
+        return any_of(tainted[0], rewrite.select(operands[0], tainted[1], tainted[2]))
+    if op in (Op.AND, Op.OR) and term.type == BOOL:  # a known operand that settles the result hides the other
+        passes = [part if op is Op.AND else rewrite.negate(part) for part in operands]
+        return any_of(rewrite.both(tainted[0], any_of(tainted[1], passes[1])), rewrite.both(tainted[1], passes[0]))
+    return functools.reduce(any_of, tainted, FALSE)

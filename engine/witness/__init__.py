@@ -1,0 +1,1 @@
+"""Finding, confirming and simplifying the inputs on which a claim fails."""

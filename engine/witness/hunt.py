@@ -1,0 +1,105 @@
+"""The numeric side of deciding over the reals: doubles propose a witness, and exact arithmetic confirms it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from equikern.engine.goals import Difference, Goal, Refutation
+from equikern.engine.search import trials_for
+from equikern.engine.witness.trials import Trials, batches
+from equikern.semantics.domain import Domain
+from equikern.semantics.evaluate import Doubles, Plan, Point
+from equikern.semantics.evaluate.arithmetic import Values
+from equikern.semantics.proof import Proof
+from equikern.semantics.terms import Constant
+
+if TYPE_CHECKING:
+    from equikern.engine.witness.confirm import Slack
+
+# A score is the difference relative to the values, or to _FLOOR where they are smaller.
+GLARING = 0.05  # no rounding on a device would hide it
+CLEAR = 1e-4  # more than literals in f32 explain
+FAINT = 1e-12
+_FLOOR = 0.01
+_SPECIAL = 0.02  # an infinity or NaN, which may be the doubles' own overflow
+_CONFIRMATIONS = 2  # in a batch
+
+
+def plan_for(goals: Sequence[Goal]) -> Plan:
+    terms = [term for goal in goals for term in (goal.kernel, goal.other, goal.given)]
+    return Plan(terms, [view for goal in goals for view in (goal.view, goal.view, None)])
+
+
+def scores(kernel: Values, other: Values, given: Values) -> NDArray[np.float64]:
+    """How plainly the sides differ at each point: below zero where they are not compared at all."""
+    if kernel.dtype == np.uint64:
+        return np.where(given, GLARING * (kernel != other), -1.0)
+    with np.errstate(all="ignore"):
+        apart = np.minimum(np.abs(kernel - other) / (np.maximum(np.abs(kernel), np.abs(other)) + _FLOOR), GLARING)
+    apart = np.where(kernel == other, 0.0, np.where(np.isnan(apart), _SPECIAL, apart))
+    return np.where(given.astype(bool) & ~np.isnan(other), apart, -1.0)
+
+
+class Hunt:
+    """For a witness against one goal. `doubted` gathers the literals that alone explained a difference."""
+
+    def __init__(self, goal: Goal, domain: Domain, proof: Proof) -> None:
+        self.goal, self.domain, self.proof = goal, domain, proof
+        self.doubted: list[Constant] = []
+
+    @cached_property
+    def plan(self) -> Plan:
+        return plan_for([self.goal])
+
+    @cached_property
+    def trials(self) -> Trials:
+        return trials_for(self.plan, self.domain, self.proof)
+
+    @cached_property
+    def _slack(self) -> Slack:
+        from equikern.engine.witness.confirm import slack_of
+
+        return slack_of(self.plan)
+
+    def scores(self, points: Sequence[Point]) -> NDArray[np.float64]:
+        return scores(*self.plan.run(points, Doubles()))
+
+    def confirm(self, point: Point) -> Difference | None:
+        from equikern.engine.witness import confirm
+
+        found = confirm.difference(self.goal, self.plan, point, self._slack)
+        if not found and self._slack and not self.doubted:
+            self.doubted = confirm.culprits(self.goal, self.plan, point, self._slack)
+        return found
+
+    def replay(self, candidate: Point) -> Point | None:
+        point = self.trials.settled(candidate)
+        return point if point and self.confirm(point) else None
+
+    def among(self, points: Iterable[Point], most: int = 400, least: float = FAINT) -> Point | None:
+        """The plainest witness in the first batch that has one."""
+        for batch in batches(points, self.plan, most):
+            self.proof.tick("looking for a counterexample")
+            found = self.scores(batch)
+            for best in np.argsort(-found, kind="stable")[:_CONFIRMATIONS]:
+                if found[best] > least and (point := self.replay(batch[best])):
+                    return point
+        return None
+
+    def refutation(self, point: Point) -> Refutation:
+        from equikern.engine.witness.minimise import minimise
+        from equikern.engine.witness.suspect import suspect
+
+        trials, (score,) = self.trials, self.scores([point])
+        if score < _SPECIAL:
+            point = self.among(trials.styled(), least=max(10 * score, FAINT)) or point
+            (score,) = self.scores([point])
+        simplest = minimise(point, trials, lambda points: self.scores(points) >= max(score / 4, FAINT))
+        if simplest is not point and not self.confirm(simplest):
+            simplest = point
+        return Refutation(self.goal, trials.complete(simplest), trials.complete(point), suspect(self.goal, point))

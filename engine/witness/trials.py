@@ -1,0 +1,177 @@
+"""Points worth trying, from the ordinary to the contrived. Each is within the contract and the case."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import cached_property
+
+from attrs import evolve
+
+from equikern.ir.ops import Op, Operation
+from equikern.semantics.domain import Buffer, Domain
+from equikern.semantics.evaluate import Arithmetic, Doubles, Plan, Point
+from equikern.semantics.ieee import formats
+from equikern.semantics.inputs import Inputs, Style, is_garbage
+from equikern.semantics.integers import signed
+from equikern.semantics.symbols import Symbol, symbols_of
+from equikern.semantics.terms import Constant, Ideal, Index, Input
+
+REAL_STYLES = tuple(style for style in Style if style is not Style.PATTERNS)
+_COMPARISONS = (Op.FEQ, Op.FLT, Op.FLE, Op.EQ, Op.LT, Op.FMIN, Op.FMAX, Op.MIN, Op.MAX)
+_MOST_CONSTANTS = 12
+_MOST_PINS = 4096
+
+
+class Trials:
+    """`anchor` is a point that meets `requires`, if one is known."""
+
+    def __init__(self, plan: Plan, domain: Domain, arithmetic: Arithmetic | None = None) -> None:
+        self.plan, self.domain, self.arithmetic = plan, domain, arithmetic or Doubles()
+        self.anchor: Inputs | None = None
+        self._random = random.Random(0)
+        reads: set[Input] = {head for _, head in plan.heads(Input)}
+        polynomials = {head.base for head in reads} | {head.poly for _, head in plan.heads(Index)}
+        self.symbols = _closure([*domain.bounds, *(symbol for poly in polynomials for symbol in symbols_of(poly))])
+        self.buffers = [domain.buffers[name] for name in sorted({head.tensor for head in reads})]
+        self._garbage = any(head.garbage for head in reads) or any(map(is_garbage, self.buffers))
+
+    def ordinary(self) -> list[Point]:
+        """At the two far corners of the symbols' ranges."""
+        return self._admitted(self._point(Inputs(self.domain.buffers, end), end) for end in (0, 1))
+
+    def styled(self) -> list[Point]:
+        inputs = (Inputs(self.domain.buffers, 2, style, dirty=self._garbage) for style in REAL_STYLES)
+        return self._admitted(map(self._point, inputs))
+
+    def contrived(self) -> Iterator[Point]:
+        """Without end: the terms' own constants first, then mixtures at random."""
+        mixtures = map(self._mixture, itertools.count(3))
+        for points in itertools.zip_longest(self._at_constants(), mixtures):
+            yield from self._admitted(point for point in points if point) or self._fallback()
+
+    def admits(self, point: Point) -> bool:
+        limits = map(self.domain.limits, self.symbols)
+        return (
+            all(low <= point.value(symbol) <= high for symbol, (low, high) in zip(self.symbols, limits, strict=True))
+            and point.inputs.admissible
+            and (self.domain.admits is None or self.domain.admits(point.inputs))
+        )
+
+    def settled(self, point: Point) -> Point | None:
+        """The point, or one like it that is within the contract and the case."""
+        for symbol in self.symbols:
+            low, high = self.domain.limits(symbol)
+            if symbol.index is None and symbol not in point.symbols:
+                point = point.given(symbol, low)
+            elif not low <= point.value(symbol) <= high:
+                point = point.given(symbol, self._random.randint(low, high))
+        return next(filter(self.admits, self._variants(point)), None)
+
+    def complete(self, point: Point) -> Point:
+        """With the DATA symbols spelt out."""
+        return evolve(point, symbols={symbol: point.value(symbol) for symbol in self.symbols})
+
+    def read(self, point: Point) -> dict[str, dict[int, int]]:
+        """The bits of each element that the terms read at a point."""
+        offsets = {name: found.tolist() for name, found in self.plan.elements(point, self.arithmetic).items()}
+        for symbol in self.symbols:
+            if symbol.index is not None:
+                offsets.setdefault(symbol.name, []).append(point.polynomial(symbol.index))
+        inside = {
+            name: [at for at in ats if 0 <= at < self.domain.buffers[name].extent] for name, ats in offsets.items()
+        }
+        return {
+            name: dict(zip(ats, point.inputs.read(name, ats).tolist(), strict=True)) for name, ats in inside.items()
+        }
+
+    def _variants(self, point: Point) -> Iterator[Point]:
+        """`requires` binds elements that the terms never read, so those are taken from inputs that meet it."""
+        yield point
+        if self.anchor:
+            pins = {name: {**point.inputs.pins.get(name, {}), **known} for name, known in self.anchor.pins.items()}
+            yield evolve(point, inputs=evolve(point.inputs, pins={**point.inputs.pins, **pins}))
+            read = self.read(point)
+            if sum(map(len, read.values())) <= _MOST_PINS:
+                elements = {(name, at): bits for name, known in read.items() for at, bits in known.items()}
+                yield Point(point.symbols, self.anchor.pinned(elements))
+
+    def _admitted(self, points: Iterable[Point]) -> list[Point]:
+        return [settled for point in points if (settled := self.settled(point))]
+
+    def _fallback(self) -> list[Point]:
+        """So that a domain which admits little cannot stall the search."""
+        return [self._point(self.anchor or Inputs(self.domain.buffers))]
+
+    def _point(self, inputs: Inputs, end: int | None = None) -> Point:
+        free = (symbol for symbol in self.symbols if symbol.index is None)
+        return Point({symbol: self._within(self.domain.limits(symbol), end) for symbol in free}, inputs)
+
+    def _within(self, limits: tuple[int, int], end: int | None) -> int:
+        if end is not None:
+            return limits[end]
+        return self._random.choice([*limits, self._random.randint(*limits), self._random.randint(*limits)])
+
+    def _mixture(self, seed: int) -> Point:
+        choose, names = self._random.choice, list(self.domain.buffers)
+        styles = {name: choose([Style.ORDINARY, choose(REAL_STYLES)]) for name in names}
+        scale = choose([1.0, 1.0, 4.0, 2.0 ** self._random.randint(-30, 30)])
+        scales = {name: choose([1.0, scale, scale, -scale]) for name in names}
+        return self._point(Inputs(self.domain.buffers, seed, styles=styles, scales=scales, dirty=seed % 2 == 0))
+
+    @cached_property
+    def _constants(self) -> list[int | float]:
+        """Those that something is compared with come first."""
+        steps = self.plan.steps
+        compared = [s for s in steps if isinstance(h := s.template.head, Operation) and h.op in _COMPARISONS]
+        found: list[int | float] = []
+        for step in [*(edge.step for step in compared for edge in step.edges), *steps]:
+            head = step.template.head
+            if isinstance(head, Constant) and head.type.bits > 1:
+                found.append(
+                    float(formats.decode(step.view, head.bits)) if step.view else signed(head.bits, head.type.bits)
+                )
+            elif isinstance(head, Ideal) and isinstance(head.value, Fraction) and abs(head.value) < 2**1023:
+                found.append(float(head.value))
+        return [value for value in dict.fromkeys(found) if math.isfinite(value)][:_MOST_CONSTANTS]
+
+    def _at_constants(self) -> Iterator[Point]:
+        """One element at a constant or beside it; then whole tensors at it, and beyond it."""
+        starts = self.ordinary()[:1]
+        for start in starts:
+            read = self.read(start)
+            for value, buffer in itertools.product(self._constants, self.buffers):
+                if offsets := list(read.get(buffer.name, ())):
+                    for bits in _around(buffer, value):
+                        yield start.pinned({(buffer.name, self._random.choice(offsets)): bits})
+                if buffer.dtype.type.is_float and value:
+                    for style, scale in (Style.ONES, value), (Style.POSITIVE, 4 * value), (Style.ORDINARY, value):
+                        inputs = evolve(start.inputs, styles={buffer.name: style}, scales={buffer.name: scale})
+                        yield evolve(start, inputs=inputs)
+
+
+def _around(buffer: Buffer, value: int | float) -> list[int]:
+    type = buffer.dtype.type
+    bits, opposite = (formats.nearest(type, float(x)) if type.is_float else int(x) for x in (value, -value))
+    return [near & type.mask for near in (bits, bits + 1, bits - 1, opposite)]
+
+
+def _closure(symbols: Iterable[Symbol]) -> list[Symbol]:
+    """These and the symbols in their indices, each after those that it depends on."""
+    found, pending = set(), list(symbols)
+    while pending:
+        if (symbol := pending.pop()) not in found:
+            found.add(symbol)
+            pending += symbols_of(symbol.index or ())
+    return sorted(found)
+
+
+def batches(points: Iterable[Point], plan: Plan, most: int) -> Iterator[list[Point]]:
+    """As many points at a time as fit in modest memory, and fewer in all for large terms."""
+    width = max(min(32, 2_000_000 // plan.size), 1)
+    allowed = itertools.islice(points, max(min(most, 60_000_000 // plan.size), 16))
+    while batch := list(itertools.islice(allowed, width)):
+        yield batch
