@@ -46,9 +46,12 @@ def _wrapping(op: Op, site: Site) -> Value:
 
 def _bitwise(op: Op, site: Site) -> Value:
     b = site.builder
-    if site.says("disjoint"):  # LLVM's spelling of a sum without carries, which stays affine as a sum
-        return site.each(lambda x, y: b.unless_overlap(b.integer(Op.ADD, x, y), x, y))
-    return site.each(partial(b.integer, op))
+
+    def disjoint(x: Operand, y: Operand) -> Operand:
+        """A sum without carries: as a sum it keeps an index affine, and as an `or` it visibly packs data."""
+        return b.unless_overlap(b.integer(Op.OR if {x, y} <= b.data else Op.ADD, x, y), x, y)
+
+    return site.each(disjoint if site.says("disjoint") else partial(b.integer, op))
 
 
 def _shift(op: Op, flags: Flag, site: Site) -> Value:

@@ -1,4 +1,4 @@
-"""Joins each barrier with the fences around it. `s_barrier` only waits, where the IR's barrier also orders memory."""
+"""Barriers. `s_barrier` only waits, where the IR's also orders memory, so each is joined with the fences around it."""
 
 from __future__ import annotations
 
@@ -6,10 +6,34 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import attrs
 
-from equikern.ir.ops import Op, Operation, Order, Scope, Space
+from equikern.frontends.amdgpu.builder import Value, constant
+from equikern.frontends.amdgpu.context import Rule, Site
+from equikern.frontends.amdgpu.syntax import Unsupported
+from equikern.ir.ops import Flag, Op, Operation, Order, Scope, Space
 from equikern.ir.program import Instruction
+from equikern.ir.types import I16, I32
 
 _UNFENCED = "an `s_barrier` with no release fence before it and acquire fence after it orders memory all the same"
+_SPLIT_BARRIER = "a barrier whose signal and wait stand apart"
+
+
+def barrier(site: Site) -> Value:
+    site.builder.emit(Operation(Op.BARRIER, flags=Flag.ALIGNED | Flag.ORDERS), (), (constant(0), constant(0)))
+    return ()
+
+
+def _signal(site: Site) -> Value:
+    site.builder.unsupported(_SPLIT_BARRIER if site.immediate(0) == I32.mask else "a named barrier")
+    return ()
+
+
+def _wait(site: Site) -> Value:
+    """RDNA 4 spells the block's barrier as a signal and a wait, one straight after the other."""
+    before = site.builder.instructions
+    if site.immediate(0) != I16.mask or not before or before[-1].operation.data != _SPLIT_BARRIER:
+        raise Unsupported(_SPLIT_BARRIER)
+    before.pop()
+    return barrier(site)
 
 
 def join_fences(instructions: Sequence[Instruction]) -> list[Instruction]:
@@ -41,3 +65,10 @@ def _fences(instructions: Sequence[Instruction], walk: Iterable[int], wrong: Ord
             yield index
         elif not operation.op.is_pure:
             return
+
+
+CALLS: dict[str, Rule] = {
+    "llvm.amdgcn.s.barrier": barrier,
+    "llvm.amdgcn.s.barrier.signal": _signal,
+    "llvm.amdgcn.s.barrier.wait": _wait,
+}

@@ -60,6 +60,7 @@ class Builder:
         self.definitions: dict[Operand, Instruction] = {}  # of the registers that one pure instruction writes
         self.guards: dict[Operand, tuple[Operand, Operand, Operand]] = {}  # what `unless_overlap` made, and of what
         self.segments: dict[Operand, tuple[str, Operand]] = {}  # pointers to kernel arguments: which, and the offset
+        self.data: set[Operand] = set()  # registers known to come from memory or from floats
         self._label = "entry"
         self._count = 0
         self._computed: dict[tuple[Operation, Value], Register] = {}
@@ -87,6 +88,8 @@ class Builder:
     ) -> None:
         if self.segments and any(operand in self.segments for operand in operands):
             raise Unsupported("the address of a kernel argument, other than to read it")
+        if operation.op in (Op.LOAD, Op.MATMUL) or operation.op.is_float or not self.data.isdisjoint(operands):
+            self.data.update(result for result in results if result.type is not BOOL)
         if when != FALSE:
             predicate = when if isinstance(when, Register) else None
             self.instructions.append(Instruction(operation, tuple(results), tuple(operands), self.span, predicate))

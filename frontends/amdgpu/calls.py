@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from functools import partial
 
-from equikern.frontends.amdgpu import lanes, launch, library, matrix, memory
+from equikern.frontends.amdgpu import barriers, lanes, launch, library, matrix, memory
 from equikern.frontends.amdgpu.builder import Value
 from equikern.frontends.amdgpu.context import Rule, Site
 from equikern.frontends.amdgpu.syntax import Unsupported, unquote
 from equikern.ir.ops import Op, Operation
 
-_CALLS = library.CALLS | launch.CALLS | lanes.CALLS | memory.CALLS
+_CALLS = library.CALLS | launch.CALLS | lanes.CALLS | memory.CALLS | barriers.CALLS
 _OVERLOADS = re.compile(r"(\.(v\d+)?(i(?!24\b)\d+|b?f(16|32|64)|p\d+(i8)?))*")
 _HINT = re.compile(r"(s_waitcnt|s_wait_(ds|load|store)cnt|s_nop|s_setprio)\b.*|")
 
@@ -48,7 +48,7 @@ def assembly(site: Site) -> Value:
         return site.values[0]
     for line in lines:
         if line == "s_barrier":
-            memory.barrier(site)
+            barriers.barrier(site)
         elif not _HINT.fullmatch(line):
             raise Unsupported(line)
     return ()

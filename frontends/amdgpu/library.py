@@ -127,8 +127,10 @@ def _classify(site: Site, mask: int) -> Value:
             high = (("ole", 0.0), ("olt", least), ("olt", math.inf), ("ole", math.inf))
             firsts = [n for n in range(4) if classes >> n & 1 and not classes << 1 >> n & 1]
             lasts = [n for n in range(4) if classes >> n & 3 == 1]
-            runs = (b.both(size_is(*low[m]), size_is(*high[n])) for m, n in zip(firsts, lasts, strict=True))
-            return reduce(lambda so_far, run: b.integer(Op.OR, run, so_far), runs, FALSE)
+            found: Operand = FALSE
+            for first, last in zip(firsts, lasts, strict=True):
+                found = b.integer(Op.OR, b.both(size_is(*low[first]), size_is(*high[last])), found)
+            return found
 
         positive, negative = mask >> 6 & 15, sum((mask >> 5 - n & 1) << n for n in range(4))
         result = of_size(positive)

@@ -1,4 +1,4 @@
-"""Addresses, loads, stores, atomics, fences and barriers."""
+"""Addresses, loads, stores, atomics and fences."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from equikern.frontends.amdgpu.builder import TRUE, Builder, Value, Word, consta
 from equikern.frontends.amdgpu.context import Rule, Site
 from equikern.frontends.amdgpu.layout import FAT_POINTER, MOST_LEAVES, Layouts, space_of
 from equikern.frontends.amdgpu.syntax import Malformed, Unsupported
-from equikern.ir.ops import WINDOWS, Flag, Op, Operation, Order, Scope, Space
+from equikern.ir.ops import WINDOWS, Flag, Op, Operation, Order, Scope, Space, Tile
 from equikern.ir.program import Immediate, Operand, Register, Variable
 from equikern.ir.types import I8, I16, I32, I64, Type, integer
 
@@ -268,10 +268,16 @@ def _fence(site: Site) -> Value:
     return ()
 
 
-def barrier(site: Site) -> Value:
-    """Only waits. `join_fences` gives it the ordering of the fences around it."""
-    site.builder.emit(Operation(Op.BARRIER, flags=Flag.ALIGNED), (), (constant(0), constant(0)))
-    return ()
+def _transposed_read(bits: int, site: Site) -> Value:
+    """Sixteen lanes name the eight-byte pieces of a matrix of sixteen columns, and each gets a column."""
+    b, unit, count = site.builder, integer(bits), 64 // bits
+    lanes, rows = range(site.context.target.wave), range(count)
+    source = tuple(tuple(lane & ~15 | (row * 16 + lane % 16) // count for lane in lanes) for row in rows)
+    offset = (tuple(lane % count * bits // 8 for lane in lanes),) * count
+    results = [b.register(unit) for _ in rows]
+    load = Operation(Op.LOAD_TILE, unit, flags=Flag.ALIGNED, space=Space.SHARED, align=8, data=Tile(source, offset))
+    b.emit(load, results, (site.scalar(0), constant(0)))
+    return b.regroup(results, site.results)
 
 
 def _argument(site: Site, index: int, align: int | None = None) -> Place:
@@ -363,7 +369,7 @@ _BUFFER_RULES: dict[str, Callable[[Site], Value]] = {
     **{f"atomic.{name}": partial(_buffer_update, same) for name, same in _BUFFER_UPDATES.items()},
 }
 CALLS: dict[str, Rule] = {
-    "llvm.amdgcn.s.barrier": barrier,
+    **{f"llvm.amdgcn.ds.read.tr{bits}.b64": partial(_transposed_read, bits) for bits in (8, 16)},
     "llvm.amdgcn.make.buffer.rsrc": buffers.make,
     **dict.fromkeys(("llvm.memcpy", "llvm.memcpy.inline", "llvm.memmove"), _memcpy),
     **dict.fromkeys(("llvm.memset", "llvm.memset.inline"), _memset),

@@ -13,7 +13,7 @@ from equikern.frontends.amdgpu.kernel import lower_module
 from equikern.frontends.amdgpu.parser import parse
 from equikern.frontends.amdgpu.target import DEFAULT_CHIP
 from equikern.frontends.text import read_text
-from equikern.ir.program import Module
+from equikern.ir.program import Kernel, Module
 from equikern.ir.source import InputError, Span
 
 _SUFFIXES = ("-22", "", "-23", "-21", "-20", "-19")  # Debian puts the version after each name
@@ -40,7 +40,7 @@ def load_mlir(path: Path) -> Module:
     translator = _find("mlir-translate", _MLIR, file)
     lowered = _run(file, optimiser, *_LOCATED, "--pass-pipeline=" + _PIPELINE.format(chip=chip), _operand(path))
     # mlir-translate does not descend into a `gpu.module`, so each is translated as a module of its own.
-    kernels = []
+    kernels: list[Kernel] = []
     for _, body in _GPU_MODULE.findall(lowered):
         scoped = _run(file, optimiser, *_LOCATED, "--ensure-debug-info-scope-on-llvm-func", text=body)
         llvm = _run(file, translator, "--mlir-to-llvmir", text=scoped)

@@ -12,9 +12,10 @@ from equikern.semantics.real.idioms.dataflow import Dataflow
 from equikern.semantics.real.idioms.editor import Editor
 from equikern.semantics.real.idioms.idiom import matches
 from equikern.semantics.real.idioms.libdevice import LARGE_ANGLE, LIBDEVICE
+from equikern.semantics.real.idioms.ocml import OCML
 from equikern.semantics.real.idioms.rounding import ROUNDINGS
 
-IDIOMS = (*LIBDEVICE, *ROUNDINGS)
+IDIOMS = (*LIBDEVICE, *OCML, *ROUNDINGS)
 
 
 def recognise(kernel: Kernel) -> Kernel:
@@ -26,7 +27,7 @@ def recognise(kernel: Kernel) -> Kernel:
         for operand in instruction.operands
         if type(operand) is Immediate
     }
-    idioms = [idiom for idiom in IDIOMS if idiom.key & idiom.type.mask >> 1 in constants]
+    idioms = [idiom for idiom in IDIOMS if any(k & idiom.type.mask >> 1 in constants for k in (idiom.key, -idiom.key))]
     if not idioms:
         return kernel
     flow = Dataflow(kernel)
