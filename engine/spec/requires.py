@@ -41,7 +41,7 @@ def requirements(
     proof: Proof,
 ) -> Callable[[Iterable[Term]], list[Term]] | None:
     """`Domain.facts`: from input terms to the required conditions that are about them."""
-    reader, semantics = Reader(sizes, buffers, _Launch(), proof), Symbolic(Case(bounds))
+    reader, semantics = Reader(sizes, buffers, Unwritten(), proof), Symbolic(Case(bounds))
     each = [
         _Requirement(tensor, [int(evaluate(extent, sizes)) for extent in tensor.shape], reader, semantics)
         for tensor in requires
@@ -55,7 +55,7 @@ def requirements(
     return facts if requires else None
 
 
-class _Launch:
+class Unwritten:
     """The tensors as they stand at launch, as plain input terms."""
 
     def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
