@@ -20,7 +20,7 @@ from equikern.semantics.ieee.formats import Doubles, round_fraction
 def add(type: Type, rounding: Rounding, a: Doubles, b: Doubles) -> Doubles:
     total = -(-a - b) if rounding is Rounding.DOWN else a + b  # x - x is -0 only when rounding down
     if type != F64:
-        return _to_odd(total, _two_sum(a, b)[1])
+        return _to_odd(total, two_sum(a, b)[1])
     return total if rounding is Rounding.NEAREST else _redo(total, lambda x, y: x + y, rounding, a, b)
 
 
@@ -35,8 +35,8 @@ def fma(type: Type, rounding: Rounding, a: Doubles, b: Doubles, c: Doubles) -> D
         return add(type, rounding, a * b, c)
     # Boldo and Melquiond's emulation, which holds far from overflow and underflow.
     high, low = _two_product(a, b)
-    total, rest = _two_sum(c, high)
-    quick = total + _to_odd(*_two_sum(rest, low))
+    total, rest = two_sum(c, high)
+    quick = total + _to_odd(*two_sum(rest, low))
     safe = _moderate(a) & _moderate(b) & (_moderate(c) | (c == 0)) & (quick != 0) & (rounding is Rounding.NEAREST)
     plain = np.where(np.isinf(c) & np.isfinite(a) & np.isfinite(b), c, add(type, rounding, high, c))
     return _redo(np.where(safe, quick, plain), lambda x, y, z: x * y + z, rounding, a, b, c, where=~safe)
@@ -63,7 +63,8 @@ def _root_to_odd(x: Fraction) -> Fraction:
     return Fraction(whole | (whole * whole != square), scale)
 
 
-def _two_sum(a: Doubles, b: Doubles) -> tuple[Doubles, Doubles]:
+def two_sum(a: Doubles, b: Doubles) -> tuple[Doubles, Doubles]:
+    """The rounded sum, and exactly what it lacks."""
     total = a + b
     part = total - a
     return total, (a - (total - part)) + (b - part)
