@@ -2,35 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from attrs import evolve
 
 from equikern.backends.formulas import Formula
-from equikern.engine.search import AT_LENGTH
 from equikern.engine.solving import Question, Result
 from equikern.engine.witness.hunt import Hunt
 from equikern.ir.ops import Op, Operation
-from equikern.ir.source import Stuck
+from equikern.semantics.domain import Domain
 from equikern.semantics.evaluate import Point
+from equikern.semantics.evaluate.views import operand_views, view_of
+from equikern.semantics.ieee import formats
+from equikern.semantics.real.laws import Law
 from equikern.semantics.smt.encoder import MOST_NODES, Encoder
 from equikern.semantics.smt.floats import Reals
 from equikern.semantics.smt.logic import and_, not_, or_
-from equikern.semantics.terms import Template, Term, templates_below
+from equikern.semantics.terms import Constant, Dot, Ideal, Input, Template, Term, templates_below
 
 if TYPE_CHECKING:
     from equikern.engine.algebra import Prover
 
 _WORTH_HIDING = 8  # operations in a shared term
 _MARGIN = Fraction(1, 16)
+_TOTAL = {Op.SELECT, Op.FADD, Op.FSUB, Op.FMUL, Op.FMA, Op.FNEG, Op.FABS, Op.FMIN, Op.FMAX, Op.ROUND, Op.CONVERT}
+_TOTAL |= {Op.TO_FLOAT, Op.EXP, Op.EXP2, Op.SIN, Op.COS, Op.TANH, Op.ERF}
 
 
 class Questions:
-    def __init__(self, hunt: Hunt, prover: Prover | None, positional: bool) -> None:
-        self.hunt, self.goal = hunt, hunt.goal
-        self._full = Question(
+    def __init__(self, hunt: Hunt, prover: Prover | None, ordered: bool) -> None:
+        self.goal, self.proof, self.prover = hunt.goal, hunt.proof, prover
+        self._lemmas: dict[str, None] = {}
+        full = Question(
             self._differ,
             hunt.replay,
             hunt.domain,
@@ -38,38 +43,36 @@ class Questions:
             "comparing the outputs",
             "real" if prover else "integer",
             self.goal.kernel.template.span,
-            positional,
+            ordered,
             readings=prover.readings if prover else {},
-            laws=prover.laws if prover else None,
+            laws=self._may_apply,
             robust=self._differ_widely if self.goal.view else None,
         )
         shared = _shared(self.goal.kernel, self.goal.other)
-        self._pending = [evolve(self._full, opaque=self._finiteness(shared))] if shared else []
+        self._pending = [evolve(full, opaque=_finiteness(shared, hunt.domain))] if shared else []
         if hunt.plan.size <= MOST_NODES:
-            self._pending.append(self._full)
+            self._pending.append(full)
         self.reason = "the terms are too large for the solvers"
 
     def ask(self, seconds: float) -> Point | bool | None:
         """A witness, True for a proof, or None."""
         for question in self._pending:
             result = question.ask(seconds)
-            if result is not Result.OPEN:
-                return result if isinstance(result, Point) else True
+            if isinstance(result, Point):
+                return result
+            if result is Result.NEVER:
+                for name in self._lemmas:
+                    assert self.prover is not None
+                    self.prover.library.record(name, self.proof)
+                return True
             self.reason = question.reason
         return None
 
-    def never_defined(self, has_value: Callable[[Point], bool]) -> bool:
-        def replay(candidate: Point) -> Point | None:
-            point = self.hunt.trials.settled(candidate)
-            return point if point and has_value(point) else None
-
-        def defined(encoder: Encoder, reals: Reals) -> Formula:
-            return reals.defined(encoder.value(self.goal.other, self.goal.view))
-
-        question = evolve(self._full, formula=defined, replay=replay, positional=True, robust=None)
-        if (result := question.ask(AT_LENGTH)) is Result.OPEN:
-            raise Stuck(f"no input was found on which the other side is defined; {question.reason}")
-        return result is Result.NEVER
+    def _may_apply(self, law: Law) -> bool:
+        name = self.prover.library.stating(law) if self.prover else None
+        if name is not None:
+            self._lemmas[name] = None
+        return name is not None
 
     def _differ(self, encoder: Encoder, reals: Reals) -> Formula:
         goal = self.goal
@@ -85,13 +88,25 @@ class Questions:
         gap = reals.apply(Operation(Op.FABS), reals.apply(Operation(Op.FSUB), kernel, other))
         return or_(gap.nan, reals.less(reals.number(_MARGIN), gap))
 
-    def _finiteness(self, terms: set[Term]) -> dict[Term, bool]:
-        if not any(term.type.is_float for term in terms):
-            return dict.fromkeys(terms, False)
-        from equikern.semantics.real.facts import Facts
 
-        facts = Facts(self.hunt.domain)
-        return {term: term.type.is_float and facts.of(term).finite for term in terms}
+def _finiteness(terms: set[Term], domain: Domain) -> dict[Term, bool]:
+    """Whether each is plainly a real number: made from such by operations that always give one."""
+    finite: set[Template] = set()
+    for template in templates_below(term.template for term in terms):
+        match head := template.head:
+            case Input():
+                own = not head.garbage and math.inf not in map(abs, domain.buffers[head.tensor].range or ())
+            case Constant():
+                own = not head.type.is_float or isinstance(formats.exact(head.type, head.bits), Fraction)
+            case Operation():
+                own = head.op in _TOTAL
+            case _:
+                own = isinstance(head, Ideal | Dot)
+        views = operand_views(template, view_of(template.type))
+        reals = [child for child, view in zip(template.children, views, strict=True) if view]
+        if own and template.type.is_float and finite.issuperset(reals):
+            finite.add(template)
+    return {term: term.template in finite for term in terms}
 
 
 def _shared(kernel: Term, other: Term) -> set[Term]:

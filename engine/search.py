@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from equikern.engine.witness.trials import REAL_STYLES, Trials, batches
+from equikern.engine.witness.trials import REAL_STYLES, Trials, batches, with_indices
 from equikern.ir.ops import Op, Operation
 from equikern.ir.source import Span, Stuck
 from equikern.ir.types import BOOL
@@ -18,6 +18,8 @@ from equikern.semantics.evaluate import Bits, Doubles, Plan, Point
 from equikern.semantics.inputs import Inputs, is_garbage
 from equikern.semantics.memo import table
 from equikern.semantics.proof import Proof
+from equikern.semantics.substitution import leaves, poly_of
+from equikern.semantics.symbols import symbols_of
 from equikern.semantics.terms import (
     FALSE,
     TRUE,
@@ -26,8 +28,10 @@ from equikern.semantics.terms import (
     Template,
     Term,
     Undefined,
+    constant,
     generic,
     node,
+    subterms,
     templates_below,
 )
 
@@ -102,16 +106,17 @@ class _Search:
     def question(self, doing: str, span: Span | None) -> Question:
         from equikern.engine.solving import Question
 
-        opaque = {} if self.real else dict.fromkeys(_float_operations(self.condition), False)
+        informed = rewrite.both(self.condition, known_of([self.condition], self.domain))
+        opaque = {} if self.real else dict.fromkeys(_float_operations(informed), False)
         return Question(
-            lambda encoder, _: encoder.value(self.condition),
+            lambda encoder, _: encoder.value(informed),
             self.replay,
             self.domain,
             self.proof,
             doing,
             "guard",
             span,
-            positional=True,
+            ordered=True,
             opaque=opaque,
         )
 
@@ -163,35 +168,73 @@ def _solved(backgrounds: list[Inputs], domain: Domain, proof: Proof) -> Inputs |
     question = Question(
         lambda encoder, _: encoder.value(required), replay, domain, proof, "meeting `requires`", "guard"
     )
-    question.positional = True
+    question.ordered = True
     result = question.ask(BRIEFLY)
     return result.inputs if isinstance(result, Point) else None
 
 
+def known_of(terms: Sequence[Term], domain: Domain) -> Term:
+    """What `requires` says of the elements that the terms read, also through DATA symbols."""
+    if domain.facts is None:
+        return TRUE
+    found = [term for term in subterms(terms) if isinstance(term.head, Input)]
+    polynomials = map(poly_of, leaves(tuple(term.template for term in terms)))
+    for symbol in with_indices([*domain.bounds, *(symbol for poly in polynomials for symbol in symbols_of(poly))]):
+        if symbol.index is not None:
+            buffer, base = domain.buffers[symbol.name], dict(symbol.index)
+            offset = base.pop((), 0)
+            found.append(node(Input(buffer.dtype.type, buffer.name, buffer.axis, tuple(base.items())), (), offset))
+    return rewrite.both(*domain.facts(found))
+
+
 def reaches(term: Term, taint: int) -> Term:
     """The condition under which a leaf with this taint flows to the term's value, and is not selected away."""
+
+    def source(part: Term) -> Term:
+        garbage = isinstance(part.head, Input) and part.head.garbage and taint & Taint.GARBAGE
+        return TRUE if garbage or isinstance(part.head, Undefined) else FALSE
+
+    below = templates_below([term.template], lambda template: bool(template.taint & taint))
+    return _flows(term, [template for template in below if template.taint & taint], source)
+
+
+def divides_by_zero(term: Term) -> Term:
+    """The condition under which an integer division by zero flows to the term's value."""
+
+    def source(part: Term) -> Term:
+        if rewrite.op_of(part) not in (Op.DIV, Op.REM):
+            return FALSE
+        return rewrite.build(rewrite.plain(Op.EQ, BOOL, part.type), part.operands[1], constant(part.type, 0))
+
+    affected: dict[Template, None] = {}
+    for template in templates_below([term.template]):
+        divides = isinstance(template.head, Operation) and template.head.op in (Op.DIV, Op.REM)
+        if (divides and source(generic(template)) != FALSE) or (affected and affected.keys() & template.children):
+            affected[template] = None
+    return _flows(term, affected, source)
+
+
+def _flows(term: Term, affected: Iterable[Template], source: Callable[[Term], Term]) -> Term:
+    """`affected` lists, operands first, the templates that hold a source."""
     found: dict[Template, Term] = {}
 
     def of(part: Term) -> Term:
         return found[part.template].moved(generic(part.template), part) if part.template in found else FALSE
 
-    for template in templates_below([term.template], lambda template: bool(template.taint & taint)):
-        if template.taint & taint:
-            operands = generic(template).operands
-            own = isinstance(template.head, Undefined) or (taint & Taint.GARBAGE and _is_garbage(template))
-            found[template] = TRUE if own else _flow(generic(template), operands, [of(part) for part in operands])
+    for part in map(generic, affected):
+        found[part.template] = _any_of(source(part), _through(part, [of(operand) for operand in part.operands]))
     return of(term)
 
 
-def _is_garbage(template: Template) -> bool:
-    return isinstance(template.head, Input) and template.head.garbage
-
-
-def _flow(term: Term, operands: tuple[Term, ...], tainted: list[Term]) -> Term:
-    op, any_of = rewrite.op_of(term), rewrite.builder(rewrite.plain(Op.OR, BOOL))
+def _through(term: Term, tainted: list[Term]) -> Term:
+    op = rewrite.op_of(term)
     if op is Op.SELECT:
-        return any_of(tainted[0], rewrite.select(operands[0], tainted[1], tainted[2]))
+        return _any_of(tainted[0], rewrite.select(term.operands[0], tainted[1], tainted[2]))
     if op in (Op.AND, Op.OR) and term.type == BOOL:  # a known operand that settles the result hides the other
-        passes = [part if op is Op.AND else rewrite.negate(part) for part in operands]
-        return any_of(rewrite.both(tainted[0], any_of(tainted[1], passes[1])), rewrite.both(tainted[1], passes[0]))
-    return functools.reduce(any_of, tainted, FALSE)
+        passes = [part if op is Op.AND else rewrite.negate(part) for part in term.operands]
+        return _any_of(rewrite.both(tainted[0], _any_of(tainted[1], passes[1])), rewrite.both(tainted[1], passes[0]))
+    return _any_of(*tainted)
+
+
+def _any_of(*conditions: Term) -> Term:
+    return functools.reduce(rewrite.builder(rewrite.plain(Op.OR, BOOL)), conditions, FALSE)

@@ -38,7 +38,7 @@ class Result(enum.Enum):
 class Question:
     """Is there a point at which `formula` holds? `replay` says whether one really does, and may mend it.
 
-    With `positional`, the facts that hold at single positions take part. `robust` is a stronger formula, tried when
+    With `ordered`, `sorted` and `distinct` take part, so that a proof holds at these positions only. `robust` is a stronger formula, tried when
     rounding a model to storable values spoils it.
     """
 
@@ -49,7 +49,7 @@ class Question:
     doing: str
     kind: str
     span: Span | None = None
-    positional: bool = False
+    ordered: bool = False
     opaque: Mapping[Term, bool] = field(factory=dict)
     readings: Mapping[Constant, Term] = field(factory=dict)
     laws: Laws | None = None
@@ -81,9 +81,8 @@ class Question:
         parts = [self.formula(encoder, reals)]
         if parts[0].is_false():
             return Result.NEVER
-        if self.positional:
-            facts = self.domain.facts(list(encoder.inputs)) if self.domain.facts else []
-            parts += [*map(encoder.value, facts), *encoder.orderings()]
+        if self.ordered:
+            parts += encoder.orderings()
         if not encoder.has_integers:
             self._theories = [theory]
         answer = self._check([*parts, *encoder.constraints()], seconds)

@@ -77,6 +77,8 @@ class Inputs:
             buffer, array = buffers[name], np.asarray(given)
             if array.shape != buffer.shape:
                 raise InputError(f"{name} has the shape {array.shape}, where the contract says {buffer.shape}")
+            if array.dtype.kind in "OSUc":
+                raise InputError(f"{name} holds {array.dtype}, and not numbers")
             whole[name] = np.full(buffer.extent, buffer.dtype.type.mask, np.uint64)
             whole[name][offsets_of(buffer, np.arange(buffer.count))] = _as_bits(buffer.dtype, array.ravel())
         return cls(buffers, seed, arrays=whole)
@@ -216,7 +218,7 @@ def offsets_of(buffer: Buffer, positions: Offsets) -> Offsets:
     """Where in the allocation the elements at these row-major positions lie."""
     if is_dense(buffer) or not len(positions):
         return positions
-    return np.array(buffer.strides) @ np.array(np.unravel_index(positions, buffer.shape))
+    return np.asarray(np.array(buffer.strides) @ np.array(np.unravel_index(positions, buffer.shape)))
 
 
 def positions_of(buffer: Buffer, offsets: Offsets) -> Offsets:
@@ -309,7 +311,7 @@ def _mix(counters: NDArray[np.integer[Any]], key: int) -> Words:
     state = (counters.astype(np.uint64) + np.uint64(key << 32 | 1)) * np.uint64(0x9E3779B97F4A7C15)
     state = (state ^ state >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     state = (state ^ state >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return state ^ state >> np.uint64(31)
+    return np.asarray(state ^ state >> np.uint64(31))
 
 
 @np.errstate(over="ignore", invalid="ignore")
@@ -323,7 +325,11 @@ def _draw_floats(buffer: Buffer, style: Style, scale: float, noise: Words) -> Wo
         inward = np.fmod(np.abs(values), high - low)
         values = np.where(values < low, low + inward, np.where(values > high, high - inward, values))
     values = values.clip(low, high)
-    if style is Style.INFINITE and buffer.range and (ends := [end for end in buffer.range if abs(end) == math.inf]):
+    if (
+        style is Style.INFINITE
+        and buffer.range
+        and (ends := [float(end) for end in buffer.range if abs(end) == math.inf])
+    ):
         values = np.where(v < 0.7, np.where(u < 0.5, ends[0], ends[-1]), values)
     return formats.encode(buffer.dtype.type, values)
 
@@ -374,7 +380,7 @@ def _window(buffer: Buffer, style: Style, least: int = 1) -> tuple[int, int]:
 
 def _draw_integers(buffer: Buffer, style: Style, noise: Words) -> Words:
     if style is Style.ENDS:
-        return np.array([end % 2**64 for end in integer_range(buffer)], np.uint64)[noise & np.uint64(1)]
+        return np.where(noise & np.uint64(1), *(np.uint64(end % 2**64) for end in integer_range(buffer)))
     low, high = _window(buffer, style)
     return (noise if high - low + 1 == 2**64 else noise % np.uint64(high - low + 1)) + np.uint64(low % 2**64)
 
@@ -403,7 +409,7 @@ def _ascending(buffer: Buffer, style: Style, key: int, pins: Mapping[int, int], 
     for position, value in _pinned_steps(buffer, pins):
         level = np.uint64(max(value - gap * position, 0))
         steps = np.where(positions < position, np.minimum(steps, level), np.maximum(steps, level))
-    return steps + (gap * positions).astype(np.uint64)
+    return np.asarray(steps + (gap * positions).astype(np.uint64))
 
 
 def _permuted(buffer: Buffer, style: Style, key: int, pins: Mapping[int, int], positions: Offsets) -> Words:

@@ -35,8 +35,9 @@ class Trials:
         self._random = random.Random(0)
         reads: set[Input] = {head for _, head in plan.heads(Input)}
         polynomials = {head.base for head in reads} | {head.poly for _, head in plan.heads(Index)}
-        self.symbols = _closure([*domain.bounds, *(symbol for poly in polynomials for symbol in symbols_of(poly))])
-        self.buffers = [domain.buffers[name] for name in sorted({head.tensor for head in reads})]
+        self.symbols = with_indices([*domain.bounds, *(symbol for poly in polynomials for symbol in symbols_of(poly))])
+        names = {head.tensor for head in reads} | {symbol.name for symbol in self.symbols if symbol.index is not None}
+        self.buffers = [domain.buffers[name] for name in sorted(names)]
         self._garbage = any(head.garbage for head in reads) or any(map(is_garbage, self.buffers))
 
     def ordinary(self) -> list[Point]:
@@ -128,7 +129,7 @@ class Trials:
         steps = self.plan.steps
         compared = [s for s in steps if isinstance(h := s.template.head, Operation) and h.op in _COMPARISONS]
         found: list[int | float] = []
-        for step in [*(edge.step for step in compared for edge in step.edges), *steps]:
+        for step in [*(edge.step for test in compared for edge in test.edges), *steps]:
             head = step.template.head
             if isinstance(head, Constant) and head.type.bits > 1:
                 found.append(
@@ -159,7 +160,7 @@ def _around(buffer: Buffer, value: int | float) -> list[int]:
     return [near & type.mask for near in (bits, bits + 1, bits - 1, opposite)]
 
 
-def _closure(symbols: Iterable[Symbol]) -> list[Symbol]:
+def with_indices(symbols: Iterable[Symbol]) -> list[Symbol]:
     """These and the symbols in their indices, each after those that it depends on."""
     found, pending = set(), list(symbols)
     while pending:

@@ -6,7 +6,7 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any
@@ -67,7 +67,6 @@ class Special:
 
 NAN, INFINITY, MINUS_INFINITY = Special("nan"), Special("inf"), Special("-inf")
 UNKNOWN = Special("unknown")  # harmless in a branch that is not taken
-POLE = Special("x / 0", (INFINITY, MINUS_INFINITY))
 _INFINITIES = {1: INFINITY, -1: MINUS_INFINITY}
 _MOST_CASES = 8
 
@@ -106,11 +105,18 @@ def _lifted(function: Callable[..., Number]) -> Callable[..., Number]:
 def _by_cases(function: Callable[..., Number], operands: tuple[Number, ...]) -> Number:
     if any(x is UNKNOWN for x in operands):
         return UNKNOWN
-    results = (_lifted(function)(*choice) for choice in itertools.product(*map(cases, operands)))
+    results = (_lifted(function)(*choice) for choice in _choices(operands))
     found = {id(case): case for result in results for case in cases(result)}
     if id(UNKNOWN) in found or len(found) > _MOST_CASES:
         return UNKNOWN
-    return Special(POLE.name, tuple(found.values()))
+    return NAN if list(found) == [id(NAN)] else Special("x / 0", tuple(found.values()))
+
+
+def _choices(operands: tuple[Number, ...]) -> Iterable[tuple[Number, ...]]:
+    """A value that is both operands has the same sign in both."""
+    if len(operands) == 2 and operands[0] is operands[1]:
+        return zip(*map(cases, operands), strict=True)
+    return itertools.product(*map(cases, operands))
 
 
 def _sign(x: Number) -> int:
@@ -147,7 +153,7 @@ def _multiply(a: Number, b: Number) -> Number:
 def _reciprocal(x: Number) -> Number:
     if type(x) is Special:
         return NAN if x is NAN else fmpq(0)
-    return 1 / x if _sign(x) else POLE
+    return 1 / x if _sign(x) else Special("x / 0", (INFINITY, MINUS_INFINITY))
 
 
 def _extreme(direction: int, keeps_nan: bool) -> Callable[..., Number]:
@@ -221,12 +227,12 @@ def _certain(function: Callable[..., int]) -> Function:
     def agreed(*operands: Number) -> int:
         if any(x is UNKNOWN for x in operands):
             raise Undecided
-        results = {int(function(*choice)) for choice in itertools.product(*map(cases, operands))}
+        results = {int(function(*choice)) for choice in _choices(operands)}
         if len(results) > 1:
             raise Undecided
         return results.pop()
 
-    return np.vectorize(agreed, otypes=[np.uint64])
+    return lambda *operands: _each(agreed, len(operands))(*operands).astype(np.uint64)
 
 
 def _comparison(holds: Callable[[int, int], bool]) -> Function:

@@ -18,7 +18,6 @@ from equikern.semantics.inputs import Offsets, Words
 from equikern.semantics.terms import (
     BIAS,
     FIELD,
-    Bundle,
     Constant,
     Dot,
     Ideal,
@@ -240,8 +239,7 @@ class _Run:
                 return _row([point.polynomial(head.poly) & head.type.mask for point in self.points])
             case Undefined():
                 return self._viewed(_row([head.type.mask]), step.view)
-            case Bundle():
-                return _row([0])
+        return _row([0])  # a bundle has no value of its own
 
     def _function(self, head: Operation | Dot) -> Function:
         from equikern.semantics.integers import evaluator

@@ -20,7 +20,7 @@ from equikern.semantics.smt.floats import Floats, Model
 from equikern.semantics.smt.integers import Integer, Integers
 from equikern.semantics.smt.logic import and_, equal, implies, ite, not_, or_, truth
 from equikern.semantics.symbols import Poly, Symbol, poly
-from equikern.semantics.terms import Bundle, Constant, Dot, Ideal, Index, Input, Term, Undefined, node
+from equikern.semantics.terms import Bundle, Constant, Dot, Ideal, Index, Input, Term, Undefined
 
 MOST_NODES = 40_000  # a larger query takes longer to build than a solver is worth
 _MOST_ORDERED = 200  # elements of a sorted or distinct tensor that are compared in pairs
@@ -56,7 +56,6 @@ class Encoder:
         self.domain, self.integers, self.floats, self.opaque = domain, integers, floats, opaque or {}
         self.readings = readings or {}
         self.has_integers = False
-        self.inputs: list[Term] = []
         self._values: dict[tuple[Term, View], Any] = {}
         self._symbols: dict[Symbol, Integer] = {}
         self._elements: dict[str, dict[tuple[object, ...], _Element]] = {}
@@ -150,7 +149,6 @@ class Encoder:
             case Dot():
                 return self.floats.apply(head, *operands) if view else self._integer_dot(head, operands)
             case Input():
-                self.inputs.append(term)
                 place = head.base, term.operands[0] if operands else None
                 element = self._element(head.tensor, place, term.offset(head.axis), operands, view, head.garbage)
                 return element if view else self._narrowed(element, term.type)
@@ -240,8 +238,6 @@ class Encoder:
                 dtype, offset = self.domain.buffers[symbol.name].dtype, dict(symbol.index).get((), 0)
                 place = poly([*symbol.index, ((), -offset)]), None
                 element = self._element(symbol.name, place, offset, [], None, False)
-                axis = self.domain.buffers[symbol.name].axis
-                self.inputs.append(node(Input(dtype.type, symbol.name, axis, place[0]), (), offset))
                 value = self._symbols[symbol] = self._resized(element, dtype.type, I64, dtype.signed)
                 first, last = (self.integers.constant(64, end) for end in (low, high))
                 for pair in (value, first), (last, value):

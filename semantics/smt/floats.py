@@ -141,7 +141,7 @@ class Reals:
         if model.get(f"{name} is infinite"):
             return formats.nearest(type, math.inf if model[name] > 0 else -math.inf)
         low, high = storable_range(type, range)
-        return formats.nearest(type, min(max(Fraction(model[name]), low), high))
+        return formats.nearest(type, min(max(Fraction(model[name]), Fraction(low)), Fraction(high)))
 
     def parts(self, a: Extended) -> tuple[Formula, ...]:
         return a[:3]
@@ -244,7 +244,7 @@ class Reals:
     def _reciprocal(self, a: Extended) -> Extended:
         by_zero = self._is_zero(a.value)
         if a.value.is_constant() and by_zero.is_false():
-            inverse = self.m.Real(1 / Fraction(a.value.constant_value()))
+            inverse = self.m.Real(1 / a.value.constant_value())
         else:
             inverse = smt.symbol(f"1 / {a.value.node_id()}", smt.REAL)
             exact = equal(self._product(inverse, a.value), self.m.Real(1))
@@ -254,7 +254,7 @@ class Reals:
     def _extreme(self, op: Op, keeps_nan: bool, a: Extended, b: Extended) -> Extended:
         second = self.less(a, b) if op is Op.FMAX else self.less(b, a)
         chosen = self.select(or_(second, b.nan if keeps_nan else a.nan), b, a)
-        return chosen._replace(divided=or_(a.divided, b.divided))
+        return chosen._replace(divided=or_(*(and_(x.divided, not_(x.nan)) for x in (a, b))))
 
     def _call(self, op: Op, a: Extended) -> Extended:
         calls = self.calls.setdefault(op, {})
