@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test lint benchmarks clean
 
@@ -8,12 +9,13 @@ demo: .venv/base
 	$(BIN)/equikern verify examples/gemm; test $$? -eq 1
 
 test: .venv/dev
+	-.ci/install-mlir $(BIN)
 	$(BIN)/pytest -q
 
 lint: .venv/dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/types
+	.ci/types
 
 benchmarks: .venv/dev
 	$(BIN)/python benchmarks/run.py

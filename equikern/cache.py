@@ -11,17 +11,21 @@ from pathlib import Path
 
 from attrs import evolve
 
-from equikern.backends.solvers import DEFAULT, resolve
+from equikern.backends import solvers
 from equikern.ir.contract import Contract
 from equikern.settings import Settings
 
 _LAYERS = ("", ".backends", ".checker", ".engine", ".frontends", ".ir", ".lemmas", ".semantics")
-_LIBRARIES = ("bitwuzla", "cvc5", "gmpy2", "numpy", "pysmt", "python-flint", "z3-solver")
+_LIBRARIES = ("gmpy2", "numpy", "pysmt", "python-flint")
 
 
 def key(variants: Mapping[str, Contract], settings: Settings) -> str | None:
     """A digest of the contracts as lowered, so that it covers headers, imports and compilers without naming them."""
-    chosen = (evolve(settings.options, lemmas=()), resolve(settings.solvers or DEFAULT), settings.cross_check)
+    chosen = (
+        evolve(settings.options, lemmas=()),
+        solvers.resolve(settings.solvers or solvers.DEFAULT),
+        settings.cross_check,
+    )
     packs = _digest(file for path in map(Path, settings.lemmas) for file in (path, *sorted(path.rglob("*.toml"))))
     try:
         return hashlib.sha256(pickle.dumps((dict(variants), repr(chosen), packs, _installation()))).hexdigest()
@@ -29,7 +33,7 @@ def key(variants: Mapping[str, Contract], settings: Settings) -> str | None:
         return None
 
 
-def versions(libraries: Iterable[str] = _LIBRARIES) -> dict[str, str | None]:
+def versions(libraries: Iterable[str]) -> dict[str, str | None]:
     from importlib import metadata
 
     return {name: next((found.version for found in metadata.distributions(name=name)), None) for name in libraries}
@@ -40,7 +44,7 @@ def _installation() -> str:
     """Equikern's own code, grammars and lemma packs, and the versions of what it relies on."""
     folders = (Path(importlib.import_module(f"equikern{layer}").__path__[0]) for layer in _LAYERS)
     files = {file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".lark", ".toml")}
-    return f"{_digest(sorted(files))} {versions()}"
+    return f"{_digest(sorted(files))} {versions(_LIBRARIES)} {solvers.versions()}"
 
 
 def _digest(files: Iterable[Path]) -> str:

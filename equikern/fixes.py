@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -89,7 +88,7 @@ class _Search:
         """PTX does not record its macros, so a build counts only if it fails as the PTX did."""
         result = self._entry.result
         source = next((place["file"] for place in self._places if place["file"].endswith(".cu")), None)
-        if not source or not shutil.which("nvcc") or not (text := "\n".join(lines_of(source))):
+        if not source or not (text := "\n".join(lines_of(source))):
             return None
         for macros in [{}, *({name: 1} for name in dict.fromkeys(_CONDITIONAL.findall(text)))][:6]:
             subject = _Subject(source, self._lines_in(source), _compiler(source, macros))
@@ -120,11 +119,8 @@ class _Search:
 def _compiler(source: str, macros: dict[str, int]) -> Callable[[str], str]:
     def build(text: str) -> str:
         with tempfile.TemporaryDirectory() as folder:
-            for neighbour in Path(source).absolute().parent.iterdir():
-                if neighbour.name != Path(source).name:
-                    Path(folder, neighbour.name).symlink_to(neighbour)
             copy = Path(folder, Path(source).name)
             copy.write_text(text, "utf-8")
-            return compile_cuda(copy, macros)
+            return compile_cuda(copy, macros, Path(source).parent)
 
     return build

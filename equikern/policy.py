@@ -66,7 +66,7 @@ class Policy:
     def _violation(self, result: Result) -> str | None:
         if self.forbid_unknown and result.kind == "UNKNOWN":
             return "the policy forbids UNKNOWN"
-        axioms = [sentence for sentence in result.assumptions if "axiom" in sentence.lower()]
+        axioms = [sentence for sentence in result.assumptions if sentence.startswith("the axiom ")]
         if self.forbid_axioms and result.kind == "PROVED" and axioms:
             return f"the policy forbids axioms: {axioms[0]}"
         return None

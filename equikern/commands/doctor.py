@@ -11,7 +11,6 @@ from equikern import __version__
 from equikern.formats import text
 from equikern.results import Status
 
-_SOLVERS = {"z3": "z3-solver", "cvc5": "cvc5", "bitwuzla": "bitwuzla"}
 _COMPILERS = {"nvcc": ".cu files, and fixes to CUDA source", "hipcc": ".hip files", "clang": ".hip files"}
 _LIBRARIES = {"torch": "Python files", "triton": "Python files", "ray": "--ray"}
 
@@ -19,16 +18,16 @@ _LIBRARIES = {"torch": "Python files", "triton": "Python files", "ray": "--ray"}
 def command() -> None:
     """List the solvers, compilers and libraries found. Each solver is tried on a query."""
     from equikern import cache, config, gpu
-    from equikern.backends.solvers import home
+    from equikern.backends import solvers
 
-    versions = cache.versions([*_SOLVERS.values(), *_LIBRARIES])
-    faults = {name: _fault_of(name) for name in _SOLVERS}
+    versions = cache.versions(_LIBRARIES) | solvers.versions()
+    faults = {solver.name: _fault_of(solver.name) for solver in solvers.DEFAULT}
     rows = [("equikern", f"{__version__} on Python {platform.python_version()}")]
-    rows += [(name, f"{versions[_SOLVERS[name]] or 'not found'}: {faults[name] or 'works'}") for name in _SOLVERS]
+    rows += [(name, f"{versions[name] or 'not found'}: {faults[name] or 'works'}") for name in faults]
     rows += [(name, _version_of(name) or f"not found; for {use}") for name, use in _COMPILERS.items()]
     rows += [(name, versions[name] or f"not found; for {use}") for name, use in _LIBRARIES.items()]
     rows += [("GPU", found.name if (found := gpu.find()) else "none; repro uses the interpreter")]
-    rows += [("config", str(config.find()[0] or "none")), ("state", str(home().absolute()))]
+    rows += [("config", str(config.find()[0] or "none")), ("state", str(solvers.home().absolute()))]
     typer.echo("\n".join(text.table(rows)))
     config.load({})
     raise typer.Exit(Status.FAILED if any(faults.values()) else Status.PASS)
