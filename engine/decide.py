@@ -6,7 +6,7 @@ import itertools
 import random
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from attrs import evolve
@@ -16,28 +16,49 @@ from equikern.engine.options import Options
 from equikern.engine.search import AT_LENGTH, BRIEFLY, divides_by_zero, known_of, reaches, satisfy, trials_for
 from equikern.engine.vacuity import never_defined
 from equikern.engine.witness.hunt import CLEAR, Hunt, plan_for, scores
-from equikern.ir.contract import Contract
+from equikern.ir.contract import Contract, Semantics
 from equikern.ir.source import Stuck
 from equikern.semantics import rewrite
 from equikern.semantics.domain import Domain
 from equikern.semantics.evaluate import Doubles, Point
 from equikern.semantics.ieee import formats
 from equikern.semantics.proof import OutOfTime, Proof
-from equikern.semantics.terms import FALSE, TRUE, Bundle, Taint, node
+from equikern.semantics.terms import FALSE, TRUE, Bundle, Input, Taint, node
 
 if TYPE_CHECKING:
     from equikern.engine.algebra import Prover
     from equikern.engine.questions import Questions
 
-__all__ = ["Decider", "Difference", "Goal", "Refutation", "Vacuous"]
+__all__ = ["Decider", "Difference", "Goal", "Refutation", "Vacuous", "decider_for"]
 
 _GLANCE = 8_000  # steps of a plan, after which no further goal is tried before the prover
 _PATIENCE = 4  # goals that stay open, after which no witness is sought among the rest
 
 
-class Decider:
-    def __init__(self, contract: Contract, proof: Proof, options: Options) -> None:
-        self.contract, self.proof, self.options = contract, proof, options
+class Decider(Protocol):
+    """One for each verification."""
+
+    def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
+        """None if every goal holds for its whole templates. Raises `Vacuous` or `Stuck`.
+
+        A `partial` domain covers only some of the inputs, so it is no fault if nothing is defined there.
+        """
+
+    def confirm(self, goal: Goal, point: Point, domain: Domain) -> Difference | None:
+        """The two values, if they certainly differ here."""
+
+
+def decider_for(contract: Contract, proof: Proof, options: Options) -> Decider:
+    if contract.semantics is Semantics.REAL:
+        return RealDecider(proof, options)
+    from equikern.engine import floats
+
+    return floats.decider(contract, proof, options)
+
+
+class RealDecider:
+    def __init__(self, proof: Proof, options: Options) -> None:
+        self.proof, self.options = proof, options
         self._solvers_succeed = False  # then a goal that the prover leaves is likely theirs, and not wrong
         self._hopeless = False  # a goal is open, so only a witness is worth much time
 
@@ -48,10 +69,6 @@ class Decider:
         return Prover(self.proof, self.options)
 
     def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
-        """None if every goal holds for its whole templates. Raises `Vacuous` or `Stuck`.
-
-        A `partial` domain covers only some of the inputs, so it is no fault if nothing is defined there.
-        """
         suspects, defined = self._glance(goals, domain)
         for goal in goals:
             if not partial and goal.given == TRUE and goal not in defined and never_defined(goal, domain, self.proof):
@@ -75,7 +92,6 @@ class Decider:
         return None
 
     def confirm(self, goal: Goal, point: Point, domain: Domain) -> Difference | None:
-        """The two values, if they certainly differ here."""
         return Hunt(_where_defined(goal), domain, self.proof).confirm(point)
 
     def _glance(self, goals: Sequence[Goal], domain: Domain) -> tuple[list[Goal], set[Goal]]:
@@ -109,9 +125,9 @@ class Decider:
         hunt = Hunt(_where_defined(goal), domain, self.proof)
         result: Point | bool | None = None if self._solvers_succeed else hunt.among(hunt.trials.styled())
         if result is None:
-            questions = self._questions(hunt, ordered=False)
+            questions = self._questions(hunt, local=False)
             result = questions.ask(BRIEFLY)
-            if result is None and _is_positional(hunt):
+            if result is None and (domain.facts or _is_local(hunt)):
                 return self._settle_members(goal, domain)
             result = result or self._persist(hunt, questions)
         return self._refutation(goal, hunt, result)
@@ -126,12 +142,12 @@ class Decider:
             informed = _with_facts(member, domain)
             hunt = Hunt(_where_defined(informed), domain, self.proof)
             key = node(Bundle(), (informed.kernel, informed.other, informed.given))
-            if key.template in seen and not _is_ordered(hunt):
+            if key.template in seen and not _is_local(hunt):
                 continue
             seen.add(key.template)
             if informed != member and self._is_evident(informed, domain):
                 continue
-            questions = self._questions(hunt, ordered=_is_ordered(hunt))
+            questions = self._questions(hunt, local=_is_local(hunt))
             if refutation := self._refutation(member, hunt, questions.ask(BRIEFLY) or self._persist(hunt, questions)):
                 return refutation
         return None
@@ -165,10 +181,10 @@ class Decider:
             if satisfy(tainted, evolve(domain, facts=None), self.proof):
                 raise Stuck("the reference's output may depend on memory that nothing wrote", goal.other.template.span)
 
-    def _questions(self, hunt: Hunt, ordered: bool) -> Questions:
+    def _questions(self, hunt: Hunt, local: bool) -> Questions:
         from equikern.engine.questions import Questions
 
-        return Questions(hunt, self._prover if any(step.view for step in hunt.plan.steps) else None, ordered)
+        return Questions(hunt, self._prover if any(step.view for step in hunt.plan.steps) else None, local)
 
 
 def _where_defined(goal: Goal) -> Goal:
@@ -180,9 +196,8 @@ def _with_facts(goal: Goal, domain: Domain) -> Goal:
     return evolve(goal, given=rewrite.both(goal.given, known_of([goal.kernel, goal.other, goal.given], domain)))
 
 
-def _is_ordered(hunt: Hunt) -> bool:
-    return any(buffer.sorted or buffer.distinct for buffer in hunt.trials.buffers)
-
-
-def _is_positional(hunt: Hunt) -> bool:
-    return hunt.domain.facts is not None or _is_ordered(hunt)
+def _is_local(hunt: Hunt) -> bool:
+    """Whether a solver can know more of these very elements than of their translations."""
+    named = {symbol.name for symbol in hunt.trials.symbols if symbol.index is not None}
+    read = {head.tensor for _, head in hunt.plan.heads(Input)}
+    return bool(named & read) or any(buffer.sorted or buffer.distinct for buffer in hunt.trials.buffers)

@@ -32,7 +32,7 @@ _TOTAL |= {Op.TO_FLOAT, Op.EXP, Op.EXP2, Op.SIN, Op.COS, Op.TANH, Op.ERF}
 
 
 class Questions:
-    def __init__(self, hunt: Hunt, prover: Prover | None, ordered: bool) -> None:
+    def __init__(self, hunt: Hunt, prover: Prover | None, local: bool) -> None:
         self.goal, self.proof, self.prover = hunt.goal, hunt.proof, prover
         self._lemmas: dict[str, None] = {}
         full = Question(
@@ -43,7 +43,7 @@ class Questions:
             "comparing the outputs",
             "real" if prover else "integer",
             self.goal.kernel.template.span,
-            ordered,
+            local,
             readings=prover.readings if prover else {},
             laws=self._may_apply,
             robust=self._differ_widely if self.goal.view else None,

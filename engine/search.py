@@ -54,6 +54,7 @@ def satisfy(
 ) -> Point | None:
     """A point at which the condition holds. None is a proof that there is none; anything else is `Stuck`.
 
+    The proof holds for the whole template, unless the domain `is_positional`.
     Unless floats are `real`, the point satisfies it in IEEE arithmetic, and a proof assumes nothing about them.
     """
     if condition == FALSE:
@@ -116,7 +117,7 @@ class _Search:
             doing,
             "guard",
             span,
-            ordered=True,
+            local=is_positional(self.domain),
             opaque=opaque,
         )
 
@@ -168,9 +169,14 @@ def _solved(backgrounds: list[Inputs], domain: Domain, proof: Proof) -> Inputs |
     question = Question(
         lambda encoder, _: encoder.value(required), replay, domain, proof, "meeting `requires`", "guard"
     )
-    question.ordered = True
+    question.local = True
     result = question.ask(BRIEFLY)
     return result.inputs if isinstance(result, Point) else None
+
+
+def is_positional(domain: Domain) -> bool:
+    """Whether something is known of some elements that is not known of their neighbours."""
+    return domain.facts is not None or any(buffer.sorted or buffer.distinct for buffer in domain.buffers.values())
 
 
 def known_of(terms: Sequence[Term], domain: Domain) -> Term:

@@ -38,8 +38,8 @@ class Result(enum.Enum):
 class Question:
     """Is there a point at which `formula` holds? `replay` says whether one really does, and may mend it.
 
-    With `ordered`, `sorted` and `distinct` take part, so that a proof holds at these positions only. `robust` is a stronger formula, tried when
-    rounding a model to storable values spoils it.
+    `robust` is a further formula, tried when rounding a model to storable values spoils it. For `local`, `opaque`
+    and `readings`, see `Encoder`.
     """
 
     formula: Callable[[Encoder, Reals], Formula]
@@ -49,7 +49,7 @@ class Question:
     doing: str
     kind: str
     span: Span | None = None
-    ordered: bool = False
+    local: bool = False
     opaque: Mapping[Term, bool] = field(factory=dict)
     readings: Mapping[Constant, Term] = field(factory=dict)
     laws: Laws | None = None
@@ -77,12 +77,10 @@ class Question:
     def _attempt(self, theory: Theory, seconds: float) -> Point | Result:
         integers = theory()
         reals = Reals(integers)
-        encoder = Encoder(self.domain, integers, reals, self.opaque, self.readings)
+        encoder = Encoder(self.domain, integers, reals, self.opaque, self.readings, self.local)
         parts = [self.formula(encoder, reals)]
         if parts[0].is_false():
             return Result.NEVER
-        if self.ordered:
-            parts += encoder.orderings()
         if not encoder.has_integers:
             self._theories = [theory]
         answer = self._check([*parts, *encoder.constraints()], seconds)

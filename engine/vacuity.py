@@ -40,7 +40,7 @@ def never_defined(goal: Goal, domain: Domain, proof: Proof) -> bool:
         proof,
         "looking for an input on which the other side is defined",
         "real",
-        ordered=True,
+        local=True,
     )
     if (result := question.ask(AT_LENGTH)) is Result.OPEN:
         raise Stuck(f"{question.reason} while {question.doing}")

@@ -24,6 +24,7 @@ from equikern.semantics.terms import Bundle, Constant, Dot, Ideal, Index, Input,
 
 MOST_NODES = 40_000  # a larger query takes longer to build than a solver is worth
 _MOST_ORDERED = 200  # elements of a sorted or distinct tensor that are compared in pairs
+_INPUT, _GARBAGE, _SYMBOL = "input", "garbage", "symbol"  # elements of different sources are never tied together
 
 
 class _Element(NamedTuple):
@@ -35,14 +36,15 @@ class _Element(NamedTuple):
     index: Integer
     view: View
     value: Any
-    garbage: bool
+    source: str
 
 
 class Encoder:
     """A term's value is a formula if it is a truth, and else belongs to one of the two theories.
 
     A term in `opaque` is not looked into: it stands for any value, or for any finite one if it maps to True.
-    `readings` says what positive literals stand for.
+    `readings` says what positive literals stand for. What is proved of a formula holds at every translation of its
+    terms, unless it is `local`: then it also knows `sorted` and `distinct`, and which elements DATA symbols are.
     """
 
     def __init__(
@@ -52,9 +54,10 @@ class Encoder:
         floats: Floats,
         opaque: Mapping[Term, bool] | None = None,
         readings: Mapping[Constant, Term] | None = None,
+        local: bool = False,
     ) -> None:
         self.domain, self.integers, self.floats, self.opaque = domain, integers, floats, opaque or {}
-        self.readings = readings or {}
+        self.readings, self.local = readings or {}, local
         self.has_integers = False
         self._values: dict[tuple[Term, View], Any] = {}
         self._symbols: dict[Symbol, Integer] = {}
@@ -85,17 +88,20 @@ class Encoder:
         return equal(x, y) if a.type == BOOL else self._compare(Op.EQ, x, y, a.type)
 
     def constraints(self) -> list[Formula]:
-        """What holds at every translation: the ranges, and that one element has one value. Ask for these last."""
+        """The ranges, and that one element has one value. Ask for these last."""
+        for symbol in self.domain.bounds if self.local else ():
+            if symbol.index is not None:
+                self._symbol(symbol)
         congruent = [formula for name in self._elements for formula in self._congruence(name)]
-        return [*congruent, *self._bounds, *self.integers.constraints, *self.floats.constraints]
+        orderings = self._orderings() if self.local else []
+        return [*congruent, *orderings, *self._bounds, *self.integers.constraints, *self.floats.constraints]
 
-    def orderings(self) -> list[Formula]:
-        """What `sorted` and `distinct` say of the elements read, which holds at these positions only."""
+    def _orderings(self) -> list[Formula]:
         found = []
         for name, elements in self._elements.items():
             buffer = self.domain.buffers[name]
             if (buffer.sorted or buffer.distinct) and is_dense(buffer) and len(elements) <= _MOST_ORDERED:
-                read = [element for element in elements.values() if not element.view and not element.garbage]
+                read = [element for element in elements.values() if not element.view and element.source != _GARBAGE]
                 found += [self._ordering(buffer, a, b) for a, b in itertools.permutations(read, 2)]
         return [formula for formula in found if not formula.is_true()]
 
@@ -106,7 +112,7 @@ class Encoder:
             buffer = self.domain.buffers[tensor]
             for element in elements.values():
                 if element.view:
-                    limits = None if element.garbage else buffer.range
+                    limits = None if element.source == _GARBAGE else buffer.range
                     bits = self.floats.stored(element.name, element.view, limits, model)
                 else:
                     bits = model.get(element.name)
@@ -150,7 +156,9 @@ class Encoder:
                 return self.floats.apply(head, *operands) if view else self._integer_dot(head, operands)
             case Input():
                 place = head.base, term.operands[0] if operands else None
-                element = self._element(head.tensor, place, term.offset(head.axis), operands, view, head.garbage)
+                element = self._element(
+                    head.tensor, place, term.offset(head.axis), operands, view, _GARBAGE if head.garbage else _INPUT
+                )
                 return element if view else self._narrowed(element, term.type)
             case Constant() if view:
                 return self._literal(view, head.bits)
@@ -237,7 +245,7 @@ class Encoder:
             else:
                 dtype, offset = self.domain.buffers[symbol.name].dtype, dict(symbol.index).get((), 0)
                 place = poly([*symbol.index, ((), -offset)]), None
-                element = self._element(symbol.name, place, offset, [], None, False)
+                element = self._element(symbol.name, place, offset, [], None, _INPUT if self.local else _SYMBOL)
                 value = self._symbols[symbol] = self._resized(element, dtype.type, I64, dtype.signed)
                 first, last = (self.integers.constant(64, end) for end in (low, high))
                 for pair in (value, first), (last, value):
@@ -245,14 +253,14 @@ class Encoder:
         return self._symbols[symbol]
 
     def _element(
-        self, tensor: str, place: tuple[Poly, Term | None], offset: int, added: list[Integer], view: View, garbage: bool
+        self, tensor: str, place: tuple[Poly, Term | None], offset: int, added: list[Integer], view: View, source: str
     ) -> Any:
-        buffer, key = self.domain.buffers[tensor], (place, offset, view, garbage)
+        buffer, key = self.domain.buffers[tensor], (place, offset, view, source)
         if key not in self._elements.setdefault(tensor, {}):
             index = self._fold(Op.ADD, I64, [self._polynomial(poly([*place[0], ((), offset)]), I64), *added])
             name = f"element {len(self._elements[tensor])} of {tensor}"
-            value = self._contents(name, buffer, view, garbage or is_garbage(buffer))
-            self._elements[tensor][key] = _Element(name, place, offset, index, view, value, garbage)
+            value = self._contents(name, buffer, view, source == _GARBAGE or is_garbage(buffer))
+            self._elements[tensor][key] = _Element(name, place, offset, index, view, value, source)
             if place != ((), None):
                 index = self.integers.key(index)
                 self._bounds.append(equal(smt.symbol(f"index of {name}", smt.sort_of(index)), index))
@@ -272,8 +280,8 @@ class Encoder:
         if len({element.place for element in elements}) < 2:
             return []
         return [
-            equal(part, smt.apply(f"{tensor} {garbage} {view} {number}", smt.sort_of(part), self.integers.key(index)))
-            for _, _, _, index, view, value, garbage in elements
+            equal(part, smt.apply(f"{tensor} {source} {view} {number}", smt.sort_of(part), self.integers.key(index)))
+            for _, _, _, index, view, value, source in elements
             for number, part in enumerate(self.floats.parts(value) if view else (self.integers.key(value),))
         ]
 

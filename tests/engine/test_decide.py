@@ -5,7 +5,7 @@ import pytest
 from attrs import evolve
 from handmade import buffer, domain, fold, ideal, literal, op, read
 
-from equikern.engine.decide import Decider, Goal, Vacuous
+from equikern.engine.decide import Goal, RealDecider, Vacuous
 from equikern.engine.options import Options
 from equikern.engine.search import reaches, satisfy
 from equikern.ir.contract import Role
@@ -28,7 +28,7 @@ def _own_terms():
 
 
 def decider(**options):
-    return Decider(None, Proof(time.monotonic() + 30), Options(**options))
+    return RealDecider(Proof(time.monotonic() + 30), Options(**options))
 
 
 def decide(kernel, other, where=None, **keys):
@@ -199,7 +199,15 @@ def test_a_point_keeps_a_data_symbol_within_its_case():
     where = domain(buffer("y", "i32", range=(0, 1000)), bounds={length: (701, 703)})
     point = satisfy(TRUE, where, Proof())
     assert 701 <= point.symbols[length] == point.inputs.array("y")[2] <= 703
-    assert satisfy(op("lt", read("y", 2, I32), 701, **SIGNED), where, Proof()) is None
+    assert satisfy(op("lt", node(Index(I32, (((length,), 1),))), 701, **SIGNED), where, Proof()) is None
+
+
+def test_what_a_case_says_of_one_element_is_not_taken_for_its_neighbours():
+    length = element("y", (((), 2),), 0, 1000)
+    where = domain(buffer("y", "i32", range=(0, 1000)), bounds={length: (1, 1000)})
+    goals = [Goal(op("max", read("y", k, I32), 1), read("y", k, I32)) for k in (2, 3)]
+    assert decider().decide([evolve(goals[0], members=lambda: goals[:1])], where) is None
+    assert decider().decide([evolve(goals[0], members=lambda: goals)], where).goal == goals[1]
 
 
 def test_a_float_condition_is_not_refuted_by_the_reals_under_ieee():

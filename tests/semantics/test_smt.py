@@ -22,12 +22,12 @@ from equikern.semantics.smt.logic import and_, not_, or_
 from equikern.semantics.symbols import Kind, Symbol, element
 from equikern.semantics.terms import Index, constant, node
 
-BINARY = "add sub mul mulhi div rem min max and or xor shl shr".split()
+BINARY = ["add", "sub", "mul", "mulhi", "div", "rem", "min", "max", "and", "or", "xor", "shl", "shr"]
 
 
 def encoder_for(where, theory=Wholes):
     integers = theory()
-    return Encoder(where, integers, Reals(integers))
+    return Encoder(where, integers, Reals(integers), local=True)
 
 
 def solve(encoder, *formulas):
