@@ -90,9 +90,9 @@ def _operation_fault(operation: Operation, shape: Widths, count: int) -> str | N
     results, operands = shape[:count], shape[count:]
     signature = operation.op.signature
     letters = {
-        "t": operation.type and operation.type.bits,
-        "s": operation.source and operation.source.bits,
-        "a": operation.space and operation.space.address_bits,
+        "t": operation.type.bits if operation.type else None,
+        "s": operation.source.bits if operation.source else None,
+        "a": operation.space.address_bits if operation.space else None,
     }
     for side, widths in zip(signature.split("="), (results, operands), strict=True):
         if not _fits(side.split(), widths, letters):

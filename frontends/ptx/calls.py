@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from equikern.frontends.ptx import syntax
 from equikern.frontends.ptx.builder import operation
 from equikern.frontends.ptx.context import Context, Unsupported
-from equikern.frontends.ptx.scopes import CallParameter, Scope
-from equikern.ir.ops import Op
-from equikern.ir.program import Operand, Register
+from equikern.frontends.ptx.scopes import CallParameter, KernelParameter, Scope
+from equikern.ir.ops import Op, Space
+from equikern.ir.program import Operand, Register, Variable
 from equikern.ir.source import InputError
 from equikern.ir.types import F32, F64, I8, Type, integer
 
@@ -41,18 +41,45 @@ def resolve(c: Context) -> Call:
 
 
 def enter(c: Context, call: Call, callee: Scope) -> None:
-    for declaration in (*call.function.parameters, *call.function.results):
+    """Declares the callee's parameters, and gives them the arguments."""
+    taken = _addresses_taken(call.function)
+    for declaration in call.function.results:
         callee.declare(declaration, c.span)
     for declaration, argument in zip(call.function.parameters, call.arguments, strict=True):
+        callee.declare(declaration, c.span)
         formal = callee.find(declaration.name)
         if isinstance(formal, Register):
             c.write(formal, _argument(c, argument, formal.type))
-        elif isinstance(formal, CallParameter) and (actual := _parameter(c, argument)):
-            formal.pieces.update(actual.pieces)
-        elif isinstance(formal, CallParameter) and 0 < formal.size <= 8:
-            store(c, formal, 0, c.read(argument, integer(8 * formal.size)))
-        else:
+            continue
+        if not isinstance(formal, CallParameter):
             raise Unsupported
+        pieces = _pieces(c, argument, formal.size)
+        if declaration.name in taken:
+            variable = callee.names[declaration.name] = Variable(formal.name, Space.LOCAL, formal.size, 64)
+            for offset, piece in pieces.items():
+                c.store_local(variable, offset, piece)
+        else:
+            for offset, piece in pieces.items():
+                store(c, formal, offset, piece)
+
+
+def _pieces(c: Context, argument: syntax.Operand, size: int) -> Mapping[int, Operand]:
+    if actual := _parameter(c, argument):
+        return actual.pieces
+    if not 0 < size <= 8:
+        raise Unsupported
+    return {0: _argument(c, argument, integer(8 * size))}
+
+
+def _addresses_taken(function: syntax.Function) -> set[str]:
+    """The names that a function uses other than to load, store or pass a parameter."""
+    return {
+        operand if isinstance(operand, str) else operand[0] or ""
+        for statement in function.statements()
+        if isinstance(statement, syntax.Instruction) and not statement.opcode.startswith(("ld.param", "st.param"))
+        for operand in statement.operands
+        if isinstance(operand, str | syntax.Offset | syntax.Address)
+    }
 
 
 def leave(c: Context, call: Call, callee: Scope) -> None:
@@ -118,6 +145,8 @@ def _parameter(c: Context, operand: syntax.Operand) -> CallParameter | None:
 
 
 def _argument(c: Context, operand: syntax.Operand, type: Type) -> Operand:
+    if isinstance(operand, str) and isinstance(c.scope.find(operand), Variable | KernelParameter):
+        raise Unsupported
     parameter = _parameter(c, operand)
     return load(c, parameter, 0, type) if parameter else c.read(operand, type)
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from equikern.frontends.ptx import constants, syntax
 from equikern.frontends.ptx.builder import Builder, constant, operation
-from equikern.frontends.ptx.scopes import CallParameter, Entity, KernelParameter, Opaque, Scope
+from equikern.frontends.ptx.scopes import Entity, KernelParameter, Opaque, Scope
 from equikern.frontends.ptx.types import KINDS, Kind
 from equikern.ir.ops import WINDOWS, Flag, Op, Space
 from equikern.ir.program import Immediate, Operand, Register, Variable
@@ -142,7 +142,7 @@ class Context(Builder):
             if wider and entity.type.bits > type.bits:
                 return self.extract(entity, 0, type)
             raise InputError(f"{name} has {entity.type.bits} bits, where {self.name} needs {type.bits}", self.span)
-        if isinstance(entity, KernelParameter | CallParameter):
+        if isinstance(entity, KernelParameter):
             entity = self._in_memory(entity)
         if isinstance(entity, Variable) and type.bits >= entity.space.address_bits:
             return self.resize(self.address_of(entity), type)
@@ -184,7 +184,7 @@ class Context(Builder):
     def elementwise(self, kind: Kind, count: int, function: Callable[..., Operand]) -> None:
         """Gives the result as a function of `count` operands, field by field if they are packed."""
         values = self.inputs(*[kind.register] * count)
-        if kind.count > 1:
+        if kind.fields > 1:
             fields = zip(*(self.split(value, kind.element) for value in values), strict=True)
             self.output(self.join([function(*field) for field in fields]))
         else:
@@ -207,7 +207,7 @@ class Context(Builder):
         if operand.base is None:
             return offset, constant(0, type)
         entity = self.find(operand.base)
-        if isinstance(entity, KernelParameter | CallParameter) and space is Space.LOCAL:
+        if isinstance(entity, KernelParameter) and space is Space.LOCAL:
             entity = self._in_memory(entity)
         if isinstance(entity, Register) and entity.type.bits >= 32:
             return self.resize(entity, type), offset
@@ -217,25 +217,24 @@ class Context(Builder):
             return self.compute(Op.ADD, base, window) if window else base, offset
         raise Unsupported
 
-    def _in_memory(self, parameter: KernelParameter | CallParameter) -> Variable:
+    def _in_memory(self, parameter: KernelParameter) -> Variable:
         """A parameter whose address is taken gets a copy in local memory."""
-        variable = Variable(f"{parameter.name}#copy", Space.LOCAL, parameter.size, 16)
-        base = self.address_of(variable)
-
-        def store(offset: int, value: Operand) -> None:
-            self.emit(operation(Op.STORE, value.type, space=Space.LOCAL), base, constant(offset), value)
+        variable = Variable(f"{parameter.name}#copy", Space.LOCAL, parameter.size, 64)
+        type = next(type for type in (I64, I32, I8) if parameter.size % (type.bits // 8) == 0)
 
         def fill() -> None:
-            type = next(type for type in (I64, I32, I8) if parameter.size % (type.bits // 8) == 0)
             for offset in range(0, parameter.size, type.bits // 8):
-                store(offset, self.apply(operation(Op.PARAM, type, data=parameter.name), constant(offset)))
+                value = self.apply(operation(Op.PARAM, type, data=parameter.name), constant(offset))
+                self.store_local(variable, offset, value)
 
-        if isinstance(parameter, KernelParameter):
-            self.hoist(parameter, fill)
-        else:
-            for offset, piece in parameter.pieces.items():
-                store(offset, piece)
+        self.address_of(variable)
+        self.hoist(parameter, fill)
         return variable
+
+    def store_local(self, variable: Variable, offset: int, value: Operand) -> None:
+        self.emit(
+            operation(Op.STORE, value.type, space=Space.LOCAL), self.address_of(variable), constant(offset), value
+        )
 
 
 Rule = Callable[[Context], None]

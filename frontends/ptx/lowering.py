@@ -78,7 +78,7 @@ class _Walker:
 
     def body(self, function: syntax.Function, outermost: bool = False) -> None:
         assert function.body
-        self.block(function.body, frozenset(_branch_targets(function.body, 0)), outermost)
+        self.block(function.body, frozenset(_branch_targets(function)), outermost)
 
     def block(self, block: syntax.Block, targets: frozenset[str], outermost: bool = False) -> None:
         c, outer = self.c, self.c.scope
@@ -229,16 +229,13 @@ class _Walker:
         calls.leave(c, call, inner)
 
 
-def _branch_targets(block: syntax.Block, depth: int) -> Iterator[str]:
+def _branch_targets(function: syntax.Function) -> Iterator[str]:
     """Other labels only serve the debugger, and need not start a block."""
-    for statement in block.statements:
-        if type(statement) is syntax.Instruction:
-            if statement.opcode.startswith("bra"):
-                yield from (operand for operand in statement.operands if isinstance(operand, str))
+    for statement in function.statements():
+        if type(statement) is syntax.Instruction and statement.opcode.startswith("bra"):
+            yield from (operand for operand in statement.operands if isinstance(operand, str))
         elif type(statement) is syntax.BranchTargets:
             yield from statement.labels
-        elif type(statement) is syntax.Block and depth < MAX_NESTING:
-            yield from _branch_targets(statement, depth + 1)
 
 
 def _parameters(entry: syntax.Function, span: Span) -> tuple[Parameter, ...]:

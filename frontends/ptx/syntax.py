@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 
-from attrs import define, field
+from attrs import define, field, frozen
 
 
 class Real(NamedTuple):
@@ -59,7 +60,8 @@ class Label(NamedTuple):
     line: int
 
 
-class BranchTargets(NamedTuple):
+@frozen
+class BranchTargets:
     name: str
     labels: tuple[str, ...]
 
@@ -102,6 +104,16 @@ class Function(NamedTuple):
     tunings: dict[str, tuple[int, ...]]  # `reqntid` and the like
     body: Block | None
     line: int
+
+    def statements(self) -> Iterator[Statement]:
+        """All of them, in no order, whatever braces enclose them."""
+        pending = [self.body] if self.body else []
+        while pending:
+            for statement in pending.pop().statements:
+                if isinstance(statement, Block):
+                    pending.append(statement)
+                else:
+                    yield statement
 
 
 @define

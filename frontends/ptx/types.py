@@ -9,15 +9,15 @@ from equikern.ir.types import BF16, BOOL, F8E4M3, F8E5M2, F16, F32, F64, TF32, T
 
 
 class Kind(NamedTuple):
-    """`count` elements, packed in one register."""
+    """So many `fields`, packed in one register."""
 
     element: Type
     signed: bool = False
-    count: int = 1
+    fields: int = 1
 
     @property
     def register(self) -> Type:
-        return self.element if self.count == 1 else integer(self.element.bits * self.count)
+        return self.element if self.fields == 1 else integer(self.element.bits * self.fields)
 
     @property
     def sign(self) -> Flag:
@@ -31,5 +31,5 @@ KINDS = {
     **{f"{letter}{bits}": Kind(integer(bits), letter == "s") for letter in "bus" for bits in (2, 4, 8, 16, 32, 64)},
     **{f"{letter}16x2": Kind(integer(16), letter == "s", 2) for letter in "us"},
     **{name: Kind(type) for name, type in _FLOATS.items()},
-    **{f"{name}x2": Kind(_FLOATS[name], count=2) for name in ("f16", "bf16", "f32", "e4m3", "e5m2")},
+    **{f"{name}x2": Kind(_FLOATS[name], fields=2) for name in ("f16", "bf16", "f32", "e4m3", "e5m2")},
 }

@@ -69,7 +69,7 @@ def _compare(c: Context, kind: Kind, with_opposite: bool) -> list[Operand]:
     holds, combine = _relation(c, kind), c.take(LOGIC)
     a, b, *other = c.inputs(kind.register, kind.register, *([BOOL] if combine else []))
     truths = [holds(x, y) for x, y in zip(c.split(a, kind.element), c.split(b, kind.element), strict=True)]
-    if with_opposite and kind.count == 1:
+    if with_opposite and kind.fields == 1:
         truths.append(c.negate(truths[0]))
     return [c.compute(LOGIC[combine], truth, *other) for truth in truths] if combine else truths
 
@@ -86,9 +86,9 @@ def set_predicate(c: Context) -> None:
 def set_value(c: Context) -> None:
     result, kind = c.kind(_COMPARED), c.kind(_COMPARED)
     type = result.element
-    if type.is_float and result.count != kind.count:
+    if type.is_float and result.fields != kind.fields:
         raise Unsupported
-    true = _power_of_two(type, 0) if type.is_float else constant(-1, integer(result.register.bits // kind.count))
+    true = _power_of_two(type, 0) if type.is_float else constant(-1, integer(result.register.bits // kind.fields))
     c.output(c.join([c.select(truth, true, 0) for truth in _compare(c, kind, with_opposite=False)]))
 
 

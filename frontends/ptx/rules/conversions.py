@@ -19,9 +19,9 @@ _CLAMPS = {**FTZ, "sat": Flag.SAT, "relu": Flag.RELU, "satfinite": Flag.SATFINIT
 @rule("cvt")
 def convert(c: Context) -> None:
     result, source = c.kind(_CONVERTED), c.kind(_CONVERTED)
-    if result.count == 2 and source.element is F32:
+    if result.fields == 2 and source.element is F32:
         values = c.inputs(F32, F32)[::-1]  # the first goes into the upper half
-    elif result.count == source.count and source.element is not TF32:
+    elif result.fields == source.fields and source.element is not TF32:
         values = list(c.split(c.read(c.operands(2)[1], source.register, wider=True), source.element))
     else:
         raise Unsupported

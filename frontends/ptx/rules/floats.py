@@ -44,6 +44,8 @@ _APPROXIMATE = {
 @rule("fma", "rcp", "sqrt", "rsqrt", "ex2", "lg2", "sin", "cos", "tanh")
 def arithmetic(c: Context) -> None:
     kind = c.kind(FLOATS)
+    if c.take(FLOATS):  # mixed precision
+        raise Unsupported
     if c.name in ("min", "max"):
         _extreme(c, kind)
         return

@@ -144,10 +144,10 @@ def atomic(c: Context) -> None:
     size = type.bits // 8
     olds: list[Register] = []
     for i, values in enumerate(zip(*columns, strict=True)):
-        aligned = evolve(step, align=size if i else size * kind.count * count)
+        aligned = evolve(step, align=size if i else size * kind.fields * count)
         olds += c.emit(aligned, base, constant(offset.bits + i * size, offset.type), *values, results=int(returns))
     for i, item in enumerate(c.items(c.arguments[0], count) if returns else ()):
-        c.assign(item, c.join(olds[i * kind.count : (i + 1) * kind.count]))
+        c.assign(item, c.join(olds[i * kind.fields : (i + 1) * kind.fields]))
 
 
 @rule("fence")

@@ -160,7 +160,7 @@ def reduce(c: Context) -> None:
     signed = kind.signed and op in (Op.MIN, Op.MAX)
     top = 1 << 31 if signed else 0
     total: Operand = constant({Op.AND: -1, Op.MIN: top - 1, Op.MAX: top}.get(op, 0))
-    for present, value in _gather(c, *c.inputs(I32), mask):
+    for present, value in _gather(c, c.inputs(I32)[0], mask):
         total = c.select(present, c.compute(op, total, value, signed=signed), total)
     c.output(total)
 

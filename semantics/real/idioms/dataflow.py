@@ -17,7 +17,7 @@ _DEEPEST = 100  # nested look-ups through joins, past which a value is left opaq
 
 
 class Site(NamedTuple):
-    """A place at which `register` comes to hold a value: after instruction `index`, or at the start if that is -1.
+    """A place at which `register` comes to hold a value: `after` an instruction of `block`, or at its start.
 
     With `join`, it holds the value on every way from the end of `block` to the block `join`. With `fused`, the
     value is only the product inside an FMA.
@@ -26,7 +26,7 @@ class Site(NamedTuple):
     register: Register
     ref: Ref
     block: str
-    index: int = -1
+    after: int = -1
     join: str | None = None
     fused: bool = False
 

@@ -11,11 +11,11 @@ from attrs import evolve
 from equikern.ir.ops import Op, Operation
 from equikern.ir.program import Block, Immediate, Instruction, Operand, Register
 from equikern.ir.source import Span
-from equikern.ir.types import integer
+from equikern.ir.types import Type, integer
 from equikern.semantics.real.idioms.cleanup import jump
 from equikern.semantics.real.idioms.dataflow import Dataflow, Site
-from equikern.semantics.real.idioms.graph import Absent, Ref
-from equikern.semantics.real.idioms.idiom import Match
+from equikern.semantics.real.idioms.graph import Ref
+from equikern.semantics.real.idioms.idiom import Match, evaluate
 from equikern.semantics.real.idioms.values import Value, where
 
 
@@ -34,6 +34,9 @@ class _Code:
         register = Register(next(self.names), operation.type)
         self.instructions.append(Instruction(operation, (register,), operands, self.span))
         return register
+
+    def value(self, operand: Operand) -> int | None:
+        return operand.bits if isinstance(operand, Immediate) else None
 
     def assign(self, register: Register, value: Value, predicate: Register | None = None) -> None:
         """The value's own instruction writes the register, if it is the last."""
@@ -66,22 +69,26 @@ class Editor:
         if node not in self._done:
             self._done.add(node)
             for site in self.flow.sites[node]:
-                if site.join or site.index >= 0:
+                if site.join or site.after >= 0:
                     self._overwrite(site, match)
 
     def _instruction(self, site: Site) -> Instruction:
-        return self.flow.blocks[site.block].instructions[-1 if site.join else max(site.index, 0)]
+        return self.flow.blocks[site.block].instructions[-1 if site.join else max(site.after, 0)]
 
-    def _argument(self, match: Match) -> Register:
-        """A copy, taken wherever the argument is computed: its own register may be overwritten before the result."""
-        node, type = match.argument & ~1, match.idiom.type
+    def _argument(self, code: _Code, ref: Ref, type: Type) -> Value:
+        if (literal := self.flow.graph.value(ref)) is not None:
+            return Value(code, Immediate(literal, type), type)
+        return _flipped(Value(code, self._copy(ref & ~1, type), type), ref & 1)
+
+    def _copy(self, node: Ref, type: Type) -> Register:
+        """Taken wherever the value is computed: its own register may be overwritten before the sequence ends."""
         if node not in self._arguments:
             self._arguments[node] = Register(next(self._names), type)
             for site in self.flow.sites[node]:
                 if not site.fused and not site.join:
                     code = _Code(self._names, self._instruction(site).span)
                     code.assign(self._arguments[node], _flipped(Value(code, site.register, type), site.ref & 1))
-                    self._copies[site.block, site.index] += code.instructions
+                    self._copies[site.block, site.after] += code.instructions
         return self._arguments[node]
 
     def _overwrite(self, site: Site, match: Match) -> None:
@@ -91,27 +98,24 @@ class Editor:
             return
         code = _Code(self._names, original.span)
         code.instructions.append(Instruction(Operation(Op.NOTE, data=idiom.note), (), (), original.span))
-        x = _flipped(Value(code, self._argument(match), idiom.type), match.argument & 1)
-        value = _flipped(idiom.meaning(x), (site.ref ^ match.result) & 1)
+        arguments = [self._argument(code, ref, idiom.type) for ref in match.arguments]
+        value = _flipped(idiom.meaning(*arguments), (site.ref ^ match.result) & 1)
         if partial and idiom.when:
-            value = where(idiom.when(x), value, Value(code, site.register, value.type))
+            value = where(idiom.when(*arguments), value, Value(code, site.register, value.type))
         if site.fused:
-            self._replaced.add((site.block, site.index))
+            self._replaced.add((site.block, site.after))
             code.assign(site.register, value + Value(code, original.operands[2], value.type), original.predicate)
-            self._results[site.block, site.index][:0] = code.instructions
+            self._results[site.block, site.after][:0] = code.instructions
             return
         code.assign(site.register, value)
-        place = self._detours[site.block, site.join] if site.join else self._results[site.block, site.index]
+        place = self._detours[site.block, site.join] if site.join else self._results[site.block, site.after]
         place += code.instructions
 
     def _is_certain(self, site: Site, match: Match) -> bool:
         """Whether a thread that fails the idiom's condition has been refused before it gets here."""
         assert match.idiom.when
-        try:
-            condition = match.idiom.when(Value(self.flow.graph, match.argument, match.idiom.type)).handle
-        except Absent:
-            return False
-        refusals = self.flow.refused.get(condition ^ 1, ())
+        condition = evaluate(self.flow.graph, match.idiom, match.idiom.when, *match.arguments)
+        refusals = self.flow.refused.get(condition ^ 1, ()) if condition is not None else ()
         return any(label != site.block and self.flow.dominators.dominates(label, site.block) for label in refusals)
 
     def blocks(self) -> list[Block]:

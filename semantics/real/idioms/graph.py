@@ -6,19 +6,36 @@ float and the NOT of a truth value, so neither makes a node. Equal references me
 
 from __future__ import annotations
 
+import math
+import operator
+import struct
 from collections.abc import Callable
+from fractions import Fraction
 from typing import NamedTuple
 
 from equikern.ir.ops import Flag, Op, Operation, Rounding
+from equikern.semantics import integers
 
 Ref = int
 
 _KEPT = Flag.SIGNED | Flag.SAT | Flag.RELU | Flag.SATFINITE | Flag.NAN  # the others only say how a result is rounded
 _COMMUTATIVE = frozenset((Op.ADD, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.EQ, Op.FADD, Op.FMUL, Op.FEQ))
-_REGROUPED = frozenset((None, Op.SELECT, Op.AND, Op.ADD))  # a step on the way to one of these need not be a node
+# A formula may pass through one of these that the kernel lacks: it is regrouped later, or a constant makes it moot.
+_TRANSIENT = frozenset((None, Op.SELECT, Op.AND, Op.XOR, Op.ADD, Op.FEQ, Op.FLT, Op.FABS))
+_FOLDED = frozenset((Op.SHL, Op.SHR, Op.EXTRACT, Op.EXTEND))
 _ONE = {32: 0x3F800000, 64: 0x3FF0000000000000}
 _TWO = {32: 0x40000000, 64: 0x4000000000000000}
 _INFINITY = {32: 0x7F800000, 64: 0x7FF0000000000000}
+_WHOLE: dict[Rounding, Callable[[Fraction], int]] = {
+    Rounding.NEAREST: round,
+    Rounding.ZERO: math.trunc,
+    Rounding.DOWN: math.floor,
+    Rounding.UP: math.ceil,
+}
+
+
+def as_f32(bits: int) -> float:
+    return float(struct.unpack("<f", bits.to_bytes(4, "little"))[0])
 
 
 class Node(NamedTuple):
@@ -57,6 +74,7 @@ class Graph:
             Op.AND: self._and,
             Op.OR: self._or,
             Op.XOR: self._xor,
+            Op.EQ: self._equal,
         }
 
     def __getitem__(self, ref: Ref) -> Node:
@@ -76,13 +94,18 @@ class Graph:
 
     def make(self, operation: Operation, *operands: Ref) -> Ref:
         op, detail = operation.op, self._detail(operation)
+        assert operation.type
+        if op in _FOLDED and None not in (values := [self.value(operand) for operand in operands]):
+            return self.constant(int(integers.evaluator(operation)(*values)), operation.type.bits)
         if detail is None and op in self._rules and (ref := self._rules[op](*operands)) is not None:
             return ref
-        assert operation.type
         if op is Op.LT:
-            return self._less(*operands, signed=detail is not None)
+            return self._less(operands[0], operands[1], signed=detail is not None)
         if op is Op.EXTRACT and isinstance(operation.data, int):
             return self._field(operands[0], operation.data, operation.type.bits)
+        rounds = op is Op.ROUND and not operation.flags & _KEPT and operation.rounding in _WHOLE
+        if rounds and (ref := self._folded(_WHOLE[operation.rounding], *operands)) is not None:
+            return ref
         if op is Op.FMA:
             a, b, c = operands
             operands = (min(a, b) & ~1, max(a, b) ^ min(a, b) & 1, c)
@@ -103,7 +126,7 @@ class Graph:
 
     def _intern(self, node: Node) -> Ref:
         if (ref := self._refs.get(node)) is None:
-            if self.closed and node.op not in _REGROUPED:
+            if self.closed and node.op not in _TRANSIENT:
                 raise Absent
             ref = self._refs[node] = 2 * len(self.nodes)
             self.nodes.append(node)
@@ -123,16 +146,33 @@ class Graph:
 
     # Floats.
 
+    def _folded(self, function: Callable[..., Fraction | int], *operands: Ref) -> Ref | None:
+        """The result on finite f32 constants, if it is a truth value or exactly an f32 of modest size."""
+        if any(self[operand].op is not None or self[operand].bits != 32 for operand in operands):
+            return None
+        numbers = [as_f32(self.value(operand) or 0) for operand in operands]
+        if not all(map(math.isfinite, numbers)):
+            return None
+        result = function(*map(Fraction, numbers))
+        if isinstance(result, bool):
+            return self.constant(result, 1)
+        bits = int.from_bytes(struct.pack("<f", float(result)), "little") if -(2**100) < result < 2**100 else 0
+        return self.constant(bits, 32) if as_f32(bits) == result else None
+
     def _absolute(self, a: Ref) -> Ref:
         return a & ~1 if self[a].op is None else self._plain(Op.FABS, a & ~1)
 
     def _sum(self, a: Ref, b: Ref) -> Ref:
+        if (ref := self._folded(operator.add, a, b)) is not None:
+            return ref
         if a == b:
             return self._product(a, self.constant(_TWO[self[a].bits], self[a].bits))
         a, b = self._constant_last(a, b)
         return a if self.value(b & ~1) == 0 else self._plain(Op.FADD, a, b)
 
     def _product(self, a: Ref, b: Ref) -> Ref:
+        if (ref := self._folded(operator.mul, a, b)) is not None:
+            return ref
         a, b = self._constant_last(a, b)
         if self.value(b & ~1) == _ONE[self[b].bits]:
             return a ^ b & 1
@@ -143,15 +183,17 @@ class Graph:
 
     def _float_equal(self, a: Ref, b: Ref) -> Ref:
         a, b = self._constant_last(a, b)
-        if a == b and (value := self.value(a & ~1)) is not None:
-            return self.constant(value <= _INFINITY[self[a].bits], 1)
-        if a == b and self[a].op is Op.FABS and self[a].detail is None:
+        if (size := self.value(a & ~1)) is not None:
+            return self.constant((a == b and size <= _INFINITY[self[a].bits]) or size == self.value(b & ~1) == 0, 1)
+        if a == b and self._is_size(a & ~1):
             a = b = self[a].operands[0]
         return self._plain(Op.FEQ, a & ~1, self._unsigned_zero(b ^ a & 1), bits=1)
 
     def _float_order(self, op: Op, a: Ref, b: Ref) -> Ref:
         if op is Op.FLE and self.value(b) == _INFINITY[self[b].bits]:
             return self._float_equal(a, a)
+        if (ref := self._folded(operator.lt if op is Op.FLT else operator.le, a, b)) is not None:
+            return ref
         if self._constant_last(a, b)[0] & 1:
             a, b = b ^ 1, a ^ 1
         return self._plain(op, self._unsigned_zero(a), self._unsigned_zero(b), bits=1)
@@ -171,6 +213,8 @@ class Graph:
             if self[nested].op is Op.SELECT and len(self[nested].operands) == 3:
                 inner, *arms = self[nested].operands
                 first, second = (arm ^ nested & 1 for arm in arms)
+                if inner == outer & ~1:
+                    return self.select(outer, second if outer & 1 else first, shared)
                 if shared in (first, second):
                     chosen = self._all(outer, inner ^ (shared == first))
                     return self.select(chosen, second if shared == first else first, shared)
@@ -201,6 +245,17 @@ class Graph:
         a, b = self._constant_last(a, b)
         return a ^ b & 1 if self.value(b & ~1) == 0 else None
 
+    def _equal(self, a: Ref, b: Ref) -> Ref | None:
+        a, b = self._constant_last(a, b)
+        if self.value(b) == 1 and self[a].op is Op.AND and b in self._parts(Op.AND, a):
+            return self._plain(Op.EQ, a, self.constant(0, self[a].bits), bits=1) ^ 1
+        if self.value(b) == 0 and self._is_size(a):
+            return self._float_equal(self[a].operands[0], b)
+        return None
+
+    def _is_size(self, a: Ref) -> bool:
+        return self[a].op is Op.FABS and self[a].detail is None and not a & 1
+
     def _integer_sum(self, a: Ref, b: Ref) -> Ref | None:
         parts = (*self._parts(Op.ADD, a), *self._parts(Op.ADD, b))
         return self._plain(Op.ADD, *(parts if len(parts) <= 3 else (a, b)))
@@ -214,8 +269,7 @@ class Graph:
         bits, value = self[a].bits, self.value(a)
         if value is not None and self[b].op is not None and value != (1 << (bits - signed)) - 1:
             return self._less(b, self.constant(value + 1, bits), signed) ^ 1
-        is_size = self[a].op is Op.FABS and self[a].detail is None and not a & 1
-        if is_size and self.value(b) == _INFINITY[bits] + 1:
+        if self._is_size(a) and self.value(b) == _INFINITY[bits] + 1:
             return self._float_equal(a, a)
         return self._intern(Node(Op.LT, 1, (a, b), signed))
 

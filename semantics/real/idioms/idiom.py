@@ -33,13 +33,14 @@ class Idiom:
     spellings: tuple[Formula, ...]
     meaning: Formula
     type: Type = F32
+    factor: Formula | None = None  # there is a second argument, which is whatever multiplies this value of the first
     when: Formula | None = None  # elsewhere, the value stays as it is computed
     floats_only: bool = False  # code on integers may be spelt the same, and is better left alone
 
 
 class Match(NamedTuple):
     idiom: Idiom
-    argument: Ref
+    arguments: tuple[Ref, ...]
     result: Ref
 
 
@@ -52,19 +53,37 @@ def matches(flow: Dataflow, idioms: Sequence[Idiom]) -> Iterator[Match]:
             if operand & ~1 in users:
                 users[operand & ~1].append(2 * number)
     for idiom in idioms:
-        for argument in _below(graph, users[graph.constant(idiom.key, idiom.type.bits) & ~1]):
-            if _may_be_argument(flow, idiom, argument):
-                yield from _spelt(flow, idiom, argument)
+        for ref in _below(graph, users[graph.constant(idiom.key, idiom.type.bits) & ~1]):
+            if _may_be_argument(flow, idiom, ref):
+                yield from _spelt(flow, idiom, ref)
+
+
+def evaluate(graph: Graph, idiom: Idiom, formula: Formula, *arguments: Ref) -> Ref | None:
+    """The node of a formula, if the graph has one."""
+    try:
+        ref: Ref = formula(*(Value(graph, argument, idiom.type) for argument in arguments)).handle
+    except Absent:
+        return None
+    return ref
 
 
 def _spelt(flow: Dataflow, idiom: Idiom, node: Ref) -> Iterator[Match]:
-    for argument, spelling in itertools.product((node, node ^ 1), idiom.spellings):
-        try:
-            result = spelling(Value(flow.graph, argument, idiom.type)).handle
-        except Absent:
-            continue
-        if result & ~1 in flow.sites:
-            yield Match(idiom, argument, result)
+    for first in (node, node ^ 1):
+        choices = [(first, second) for second in _factors(flow, idiom, first)] if idiom.factor else [(first,)]
+        for arguments, spelling in itertools.product(choices, idiom.spellings):
+            result = evaluate(flow.graph, idiom, spelling, *arguments)
+            if result is not None and result & ~1 in flow.sites:
+                yield Match(idiom, arguments, result)
+
+
+def _factors(flow: Dataflow, idiom: Idiom, first: Ref) -> Iterator[Ref]:
+    assert idiom.factor
+    if (known := evaluate(flow.graph, idiom, idiom.factor, first)) is not None:
+        for node in flow.graph.nodes:
+            if node.op is Op.FMUL and known & ~1 in node.operands:
+                other = sum(node.operands) - (known & ~1)
+                if flow.graph[other].op is None or _may_be_argument(flow, idiom, other):
+                    yield from (other, other ^ 1)
 
 
 def _below(graph: Graph, level: list[Ref]) -> list[Ref]:

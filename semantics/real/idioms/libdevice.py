@@ -1,19 +1,23 @@
 """The sequences that NVIDIA's libdevice inlines for the functions of math.h.
 
 Each is written as it computes, with the bits of its constants. A product and a sum match whether or not they are fused.
+`folded` is the spelling that is left once an optimiser has simplified a step.
 """
 
 from __future__ import annotations
 
 import functools
 import math
+import operator
+from typing import Any
 
 from equikern.ir.ops import Flag, Op, Rounding
-from equikern.ir.types import F32, F64, I32, Type
+from equikern.ir.types import F32, F64, I32
+from equikern.semantics.real.idioms.graph import as_f32
 from equikern.semantics.real.idioms.idiom import Formula, Idiom
 from equikern.semantics.real.idioms.values import Value, double, horner, to_float, where, whole
 
-INF = math.inf
+INF, NAN = math.inf, 0x7FFFFFFF
 LOG2_E, LN_2 = 0x3FB8AA3B, 0x3F317218
 LN_2_HIGH, LN_2_LOW = 0x3FE62E42FEFA39EF, 0x3C7ABC9E3B39803F
 EXPONENT = 0xFF800000  # with the sign
@@ -36,11 +40,11 @@ def exp10f(x: Value) -> Value:
     return _exponential(x, 0x3C57FA62, 0x40549A78, 0x33979A37)
 
 
-def expm1f(x: Value) -> Value:
+def expm1f(x: Value, folded: bool = False) -> Value:
     n = where(abs(x) < 0x3ED1EB85, 0.0, whole(x * LOG2_E))
     r = x - n * 0x3F317200 - n * 0x35BFBE8E
     halved = n.equals(128.0)
-    n = where(halved, n - 1.0, n)
+    n = where(halved, 127.0 if folded else n - 1.0, n)
     power = n.apply(Op.EXP2)
     y = (horner(r, 0x3AB5EBE6, 0x3C095663, 0x3D2AABE3, 0x3E2AA9F6, 0x3EFFFFFE) * r * r + r) * power + (power - 1.0)
     return where(x.equals(0.0), x + x, where(n < -25.0, -1.0, where(n > 128.0, INF, where(halved, y + y, y))))
@@ -114,26 +118,71 @@ def erff(x: Value, signed: Formula = _copysign) -> Value:
     return where(is_large, signed(1.0 - y.apply(Op.EXP2), x), y)
 
 
-def sinf(x: Value, quarters: int = 0) -> Value:
+def sinf(x: Value, quarters: int = 0, folded: bool = False) -> Value:
     """Of an angle that is not large, turned on by so many right angles."""
     quadrant = (x * 0x3F22F983).apply(Op.TO_INT, to=I32, flags=Flag.SIGNED)
     n = to_float(quadrant)
     r = x - n * 0x3FC90FDA - n * 0x33A22168 - n * 0x27C234C5
-    if quarters:
-        quadrant += quarters
-    even, square = (quadrant & 1).equals(0), r * r
+    turned = quadrant + quarters if quarters else quadrant
+    even, square = ~(quadrant & 1).equals(0) if folded else (turned & 1).equals(0), r * r
     leading = where(even, 0xB94D4153, square * 0x37CBAC00 + 0xBAB607ED)
     p = horner(square, leading, where(even, 0x3C0885E4, 0x3D2AAABB), where(even, 0xBE2AAAA8, 0xBEFFFFFF))
     first = where(even, r, 1.0)
     y = p * (square * first) + first
-    return where((quadrant & 2).equals(0), y, -y)
+    return where((turned & 2).equals(0), y, -y)
 
 
-def cosf(x: Value) -> Value:
-    return sinf(x, quarters=1)
+def cosf(x: Value, folded: bool = False) -> Value:
+    return sinf(x, 1, folded)
 
 
-def exp(x: Value) -> Value:
+def _precise_log2(x: Value, subnormals: int) -> tuple[Value, Value]:
+    """The logarithm of |x|, as a sum of two floats."""
+    _, e, m = _split(abs(x), 0x3F3504F3, subnormals)
+    f, inverse = m - 1.0, (m + 1.0).apply(Op.RCP)
+    u = (f + f) * inverse
+    error = inverse * ((f - u) * 2.0 - u * f)
+    p = horner(u * u, 0x3A2C32E4, 0x3B52E7DB, 0x3C93BB73, 0x3DF6384F) * (u * u)
+    head = u * LOG2_E + e
+    tail = p * u + (p * 3.0 * error + (u * 0x32A55E34 + (error * LOG2_E + (u * LOG2_E + (e - head)))))
+    return head + tail, tail - ((head + tail) - head)
+
+
+def _is_odd(y: Value) -> Value:
+    return abs(y - whole(y * 0.5, Rounding.ZERO) * 2.0).equals(1.0)
+
+
+def powf(x: Value, y: Value, subnormals: int = 24) -> Value:
+    high, low = _precise_log2(x, subnormals)
+    t = high * y
+    n = whole(t)
+    r = (low * y + high.apply(Op.FMA, y, -t)) + (t - n)
+    p = horner(r, 0x391FCB8E, 0x3AAF85ED, 0x3C1D9856, 0x3D6357BB, 0x3E75FDEC, LN_2, 1.0)
+    bias = where(n > 0.0, 0, 0x83000000, I32)
+    exponent = n.apply(Op.TO_INT, to=I32, flags=Flag.SIGNED, rounding=Rounding.ZERO) << 23
+    scaled = p * (bias + 0x7F000000).as_float * (exponent - bias).as_float
+    size = where(abs(t) > 152.0, where(t < 0.0, 0.0, INF), scaled)
+    result = where(x < 0.0, where(whole(y, Rounding.DOWN).equals(y), where(_is_odd(y), -size, size), NAN), size)
+    result = where(x.equals(-1.0) & abs(y).equals(INF), 1.0, result)
+    edge = where(y < 0.0, ((x + x).bits ^ 0x7F800000).as_float, x + x)
+    result = where(x.equals(0.0) | abs(x).equals(INF), where(_is_odd(y), edge, abs(edge)), result)
+    return where(x.equals(1.0) | y.equals(0.0), 1.0, where(x.equals(x) & y.equals(y), result, x + y))
+
+
+def _power(x: Value, y: Value) -> Value:
+    """A product if y is a small multiple of a half, so that it meets the same power in a spec."""
+    exponent = math.nan if y.literal is None else as_f32(y.literal)
+    if 0 < abs(exponent) <= 16 and (2 * exponent).is_integer():
+        factors = [x] * int(abs(exponent)) + ([] if exponent.is_integer() else [x.apply(Op.SQRT)])
+        product = functools.reduce(operator.mul, factors)
+        return product if exponent > 0 else x.like(1.0) / product
+    if math.isfinite(exponent) and not exponent.is_integer():
+        return _EXP(y * _LOG(x))
+    size = where(y.equals(0.0) | abs(x).equals(1.0), 1.0, _EXP(y * _LOG(abs(x))))
+    return where(x < 0.0, where(whole(y, Rounding.DOWN).equals(y), where(_is_odd(y), -size, size), NAN), size)
+
+
+def exp(x: Value, folded: bool = False) -> Value:
     magic = x * 0x3FF71547652B82FE + 0x4338000000000000
     n, rounded = magic.field(0, 32), magic - 0x4338000000000000
     r = x - rounded * LN_2_HIGH - rounded * LN_2_LOW
@@ -141,18 +190,18 @@ def exp(x: Value) -> Value:
     p = horner(r, p, 0x3F56C16C1852B7AF, 0x3F81111111122322, 0x3FA55555555502A1, 0x3FC5555555555511, 0x3FE000000000000B)
     p = horner(r, p, 1.0, 1.0)
     low, high, size = p.field(0, 32), p.field(32, 32), abs(x.field(32, 32).as_float)
-    half = (n + (n >> 31)).apply(Op.SHR, 1, flags=Flag.SIGNED)
+    half = (n + (n >> 31)).apply(Op.SHR, 1, flags=Flag.SIGNED) if folded else n.apply(Op.DIV, 2, flags=Flag.SIGNED)
     in_two_steps = double(low, high + (half << 20)) * double(n.like(0), ((n - half) << 20) + 0x3FF00000)
     extreme = where(size < 0x40874800, in_two_steps, where(x < 0.0, 0.0, x + INF))
     return where(size < 0x4086232B, double(low, high + (n << 20)), extreme)
 
 
-def log(x: Value) -> Value:
+def log(x: Value, folded: bool = False) -> Value:
     normal, scaled = x.field(32, 32) > 0xFFFFF, x * 2.0**54
     low, high = (where(normal, x.field(position, 32), scaled.field(position, 32)) for position in (0, 32))
     x = where(normal, x, scaled)
-    e, top = where(normal, -1023, -1077, I32) + (high >> 20), (high & 0x800FFFFF) | 0x3FF00000
-    small = top < 0x3FF6A09F
+    e, top = where(normal, -1023, -1077, I32) + (high >> 20), (high & (0xFFFFF if folded else 0x800FFFFF)) | 0x3FF00000
+    small = top.below(0x3FF6A09F) if folded else top < 0x3FF6A09F
     m, e = where(small, double(low, top), double(low, top - 0x100000)), where(small, e, e + 1)
     estimate = (m + 1.0).apply(Op.RCP)
     error = 1.0 - (m + 1.0) * estimate
@@ -175,28 +224,32 @@ def _is_small(x: Value) -> Value:
     return ~(abs(x) >= LARGE_ANGLE)
 
 
-def inlined(
-    name: str, key: int, meaning: Formula, *spellings: Formula, type: Type = F32, when: Formula | None = None
-) -> Idiom:
+def inlined(name: str, key: int, meaning: Formula, *spellings: Formula, **options: Any) -> Idiom:
     note = f"the sequence that libdevice inlines for {name} stands for that function"
-    return Idiom(name, note, key, spellings, meaning, type, when)
+    return Idiom(name, note, key, spellings, meaning, **options)
+
+
+def _either(spelling: Formula, **change: Any) -> tuple[Formula, Formula]:
+    return spelling, functools.partial(spelling, **change)
 
 
 _EXP, _LOG = function(Op.EXP), function(Op.LOG)
-_FLUSHED = functools.partial(functools.partial, subnormals=0)  # as compiled with -ftz
 
+# Under -ftz nothing is done about subnormals.
 LIBDEVICE = (
     inlined("expf", 0x3BBB989D, _EXP, expf),
     inlined("exp10f", 0x3C57FA62, lambda x: _EXP(x * _LOG(x.like(10.0))), exp10f),
-    inlined("expm1f", 0x3ED1EB85, lambda x: _EXP(x) - 1.0, expm1f),
-    inlined("logf", -0x3F2AAAAB, _LOG, logf, _FLUSHED(logf)),
-    inlined("log2f", -0x3F3504F3, function(Op.LOG2), log2f, _FLUSHED(log2f)),
-    inlined("log10f", -0x3F2AAAAB, lambda x: _LOG(x) / _LOG(x.like(10.0)), log10f, _FLUSHED(log10f)),
+    inlined("expm1f", 0x3ED1EB85, lambda x: _EXP(x) - 1.0, *_either(expm1f, folded=True)),
+    inlined("logf", -0x3F2AAAAB, _LOG, *_either(logf, subnormals=0)),
+    inlined("log2f", -0x3F3504F3, function(Op.LOG2), *_either(log2f, subnormals=0)),
+    inlined("log10f", -0x3F2AAAAB, lambda x: _LOG(x) / _LOG(x.like(10.0)), *_either(log10f, subnormals=0)),
     inlined("log1pf", -0x3F400000, lambda x: _LOG(x + 1.0), log1pf),
-    inlined("tanhf", 0x4038AA3B, function(Op.TANH), tanhf, functools.partial(tanhf, signed=_or_sign)),
-    inlined("erff", 0x3F8060FE, function(Op.ERF), erff, functools.partial(erff, signed=_or_sign)),
+    inlined("tanhf", 0x4038AA3B, function(Op.TANH), *_either(tanhf, signed=_or_sign)),
+    inlined("erff", 0x3F8060FE, function(Op.ERF), *_either(erff, signed=_or_sign)),
     inlined("sinf", 0x3F22F983, function(Op.SIN), sinf, when=_is_small),
-    inlined("cosf", 0x3F22F983, function(Op.COS), cosf, when=_is_small),
-    inlined("exp", 0x3FF71547652B82FE, _EXP, exp, type=F64),
-    inlined("log", 0x4350000000000000, _LOG, log, type=F64),
+    inlined("cosf", 0x3F22F983, function(Op.COS), *_either(cosf, folded=True), when=_is_small),
+    inlined("powf", -0x3F3504F3, _power, powf, factor=lambda x: _precise_log2(x, 24)[0]),
+    inlined("powf", -0x3F3504F3, _power, lambda x, y: powf(x, y, 0), factor=lambda x: _precise_log2(x, 0)[0]),
+    inlined("exp", 0x3FF71547652B82FE, _EXP, *_either(exp, folded=True), type=F64),
+    inlined("log", 0x4350000000000000, _LOG, *_either(log, folded=True), type=F64),
 )

@@ -17,6 +17,8 @@ class Maker(Protocol):
 
     def make(self, operation: Operation, *operands: Any) -> Any: ...
 
+    def value(self, handle: Any) -> int | None: ...
+
 
 class Value:
     """Beside a float value, a Python int gives the bits of a constant, and a Python float its value."""
@@ -37,6 +39,11 @@ class Value:
         operation = _operation(op, to or self.type, self.type if to else None, **modifiers)
         handles = [self.like(other).handle for other in others]
         return Value(self.maker, self.maker.make(operation, self.handle, *handles), to or self.type)
+
+    @property
+    def literal(self) -> int | None:
+        """The bits of a constant."""
+        return self.maker.value(self.handle)
 
     @property
     def bits(self) -> Value:
