@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import enum
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -99,7 +99,7 @@ class Bundle:
 class Form(NamedTuple):
     """A node of the algebra over the reals, which semantics/real/forms.py describes."""
 
-    kind: str
+    kind: Hashable
     weights: Any
 
     @property

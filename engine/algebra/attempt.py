@@ -1,0 +1,82 @@
+"""Proving goals under one reading of the literals."""
+
+from __future__ import annotations
+
+from equikern.engine.algebra.identities import Identities
+from equikern.engine.algebra.matching import Matcher
+from equikern.lemmas.library import Library
+from equikern.lemmas.pack import Lemma
+from equikern.semantics.domain import Domain
+from equikern.semantics.proof import Proof
+from equikern.semantics.real.algebra import Algebra, negation
+from equikern.semantics.real.constants import Literals
+from equikern.semantics.real.extended import Arithmetic, Real
+from equikern.semantics.real.forms import ONE, ZERO, Value, multiply
+from equikern.semantics.real.laws import Law
+from equikern.semantics.real.reading import Reader
+from equikern.semantics.real.signs import Case
+from equikern.semantics.terms import Term
+
+
+class Attempt:
+    """All that it learns of templates is kept for the next goal. `used` gathers the lemmas that it applies."""
+
+    def __init__(self, library: Library, proof: Proof, domain: Domain, literals: Literals, masks: bool) -> None:
+        self.library, self.literals = library, literals
+        self.used: dict[Lemma, None] = {}
+        self._laws: dict[Law, Lemma | None] = {}
+        self.algebra = Algebra(self._may_apply)
+        self.identities = Identities(self.algebra, proof, Matcher(library, self.used))
+        self.arithmetic = Arithmetic(self.algebra, masks)
+        self.reader = Reader(self.arithmetic, literals, domain, self.identities.implies, self.identities.spend)
+        self.unproved: Value | None = None  # the side condition that the last goal failed on
+
+    def _may_apply(self, law: Law) -> bool:
+        if law not in self._laws:
+            self._laws[law] = lemma = self.library.stating(law)
+            if lemma:
+                self.used[lemma] = None
+        return self._laws[law] is not None
+
+    def prove(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
+        reader, identities = self.reader, self.identities
+        self.unproved = identities.left = None
+        self.literals.on_other_side = True
+        expected = reader.read(other)
+        self.literals.on_other_side = False
+        actual, premise = reader.read(kernel), reader.read(given).value
+        if not self._settle(given, identities.everywhere, ONE, thorough):
+            return False
+        case = identities.everywhere.assuming(premise)
+        if case is None:
+            return True
+        case = self._settle(other, case, premise, thorough, defined=True)
+        case = case and self._settle(kernel, case, premise, thorough)
+        if case is None:
+            return False
+        if not kernel.type.is_float:
+            actual, expected = (
+                Real(reader.wholes.wrapped(real.value, kernel.type.bits, True)) for real in (actual, expected)
+            )
+        return all(identities.vanishes(multiply(premise, gap), case, thorough) for gap in self._gaps(actual, expected))
+
+    def _settle(self, term: Term, case: Case, premise: Value, thorough: bool, defined: bool = False) -> Case | None:
+        """Prove a term's side conditions. If it is known to be `defined`, assume those that say so instead."""
+        for condition, implied in self.reader.conditions(term, defined):
+            if implied:
+                narrowed = case.assuming(condition)
+            else:
+                holds = self.identities.vanishes(multiply(premise, negation(condition)), case, thorough)
+                narrowed = case if holds else None
+            if narrowed is None:
+                self.unproved = condition
+                return None
+            case = narrowed
+        return case
+
+    def _gaps(self, a: Real, b: Real) -> list[Value]:
+        """Values that are all zero if the two are equal."""
+        gap = self.algebra.difference(a.value, b.value)
+        if a.sign != b.sign or not a.sign:
+            return [gap, *(negation(real.finite) for real in (a, b) if real.sign)]
+        return [self.algebra.difference(a.finite, b.finite), multiply(a.finite, gap) if a.finite != ZERO else ZERO]

@@ -1,0 +1,149 @@
+"""Proving that an expression is zero: by normal form, then by clearing denominators, by lemmas and by cases."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from equikern.engine.algebra.matching import Matcher
+from equikern.semantics.proof import Proof
+from equikern.semantics.real import forms, normal
+from equikern.semantics.real.algebra import Algebra, negation
+from equikern.semantics.real.forms import ONE, Value, arguments, factors, kind_of, monomial, multiply, scaled, summands
+from equikern.semantics.real.laws import Law
+from equikern.semantics.real.normal import Normaliser
+from equikern.semantics.real.signs import Case, reachable, rebuilt
+from equikern.semantics.terms import Term
+
+EFFORT = 150_000  # steps for each method but the first
+ROUNDS = 12  # of rewriting, between two splits
+MAX_SPLITS = 24  # on the way to one case
+
+
+class Spent(Exception):
+    """A method has had its share of the work."""
+
+
+class Identities:
+    def __init__(self, algebra: Algebra, proof: Proof, matcher: Matcher) -> None:
+        self.algebra, self.proof, self.matcher = algebra, proof, matcher
+        self.compact, self.sealed, self.written_out, self.all_written_out = (
+            Normaliser(algebra, style, self.spend)
+            for style in (normal.COMPACT, normal.SEALED, normal.WRITTEN_OUT, normal.ALL_WRITTEN_OUT)
+        )
+        self.everywhere = Case(self.compact)
+        self.left: Value | None = None  # what the last failure could not show to be zero
+        self._steps, self._limit, self._next_tick = 0, float("inf"), 0
+
+    def spend(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > self._next_tick:
+            self._next_tick = self._steps + 256
+            self.proof.tick("proving an identity")
+        if self._steps > self._limit:
+            raise Spent
+
+    @contextmanager
+    def _within(self, steps: int) -> Iterator[None]:
+        outer, self._limit = self._limit, min(self._limit, self._steps + steps)
+        try:
+            with suppress(Spent):
+                yield
+        finally:
+            self._limit = outer
+
+    def implies(self, premise: Value, conditions: Sequence[Value]) -> bool:
+        with self._within(EFFORT // 10):
+            case = self.everywhere.assuming(premise)
+            return case is None or all(self.vanishes(multiply(premise, negation(c)), case) for c in conditions)
+        return False
+
+    def vanishes(self, value: Value, case: Case, thorough: bool = True) -> bool:
+        """Whether a value is zero wherever it is defined in the case."""
+        residue = self.left = self.compact(value)
+        if not residue[0]:
+            return True
+        for normaliser in (self.sealed, self.compact, self.all_written_out) if thorough else (self.sealed,):
+            with self._within(EFFORT * (10 if normaliser is self.sealed else 1)):
+                form = normaliser(value)
+                if not form[0] or (normaliser is not self.sealed and self._from_lemmas(form, case)):
+                    return True
+                residue = self.left if normaliser is self.compact else residue
+        self.left = residue
+        return False
+
+    def _from_lemmas(self, value: Value, case: Case) -> bool:
+        return self._by_cases(value, self.matcher.informed(value, case, self._holds), MAX_SPLITS)
+
+    def _holds(self, condition: Value, case: Case) -> bool:
+        """Without lemmas, whose own side conditions these are."""
+        return not self.compact(case.resolve(self.compact(negation(condition))))[0]
+
+    def _by_cases(self, value: Value, case: Case, splits: int) -> bool:
+        value = self.left = self.compact(case.resolve(value))
+        if not value[0] or self._by_rewriting(value, case):
+            return True
+        if splits == MAX_SPLITS and len(parts := self._independent(value)) > 1:
+            if all(self._by_cases(part, case, splits - 1) for part in parts):
+                return True
+            self.left = value
+        cases = case.split(value) if splits else None
+        return cases is not None and all(self._by_cases(value, part, splits - 1) for part in cases)
+
+    def _by_rewriting(self, value: Value, case: Case) -> bool:
+        for _ in range(ROUNDS):
+            with self._within(EFFORT // 4):
+                if not self.written_out(value)[0]:
+                    return True
+            rewritten = self.matcher.rewrite(value, case, self._holds) or self._without_tanh(value) or _cleared(value)
+            value, before = self.compact(rewritten or value), value
+            if not value[0] or (not rewritten and value == before):
+                break
+        return not value[0]
+
+    def _without_tanh(self, value: Value) -> Value | None:
+        terms = reachable(value[1], guarded=True)
+        if all(kind_of(term.template) != forms.TANH for term in terms) or not self.algebra.laws(Law.TANH_EXP):
+            return None
+
+        def replace(term: Term) -> Value:
+            if kind_of(term.template) != forms.TANH:
+                return 1, term
+            below = self.algebra.total([self.algebra.exp(scaled(arguments(term)[0], 2)), ONE])
+            return self.algebra.total([ONE, scaled(forms.power(below, -1), -2)])
+
+        return rebuilt(self.compact, value, replace)
+
+    def _independent(self, value: Value) -> list[Value]:
+        """The terms of a sum in groups that share no leaf, except for leaves that most terms have."""
+        parts = summands(self.written_out(value))
+        self.spend(len(parts))
+        leaves = [{t for t in reachable(term, True) if kind_of(t.template) in (None, forms.RUN)} for _, term in parts]
+        counts = Counter(leaf for entry in leaves for leaf in entry)
+        holders: dict[Term, list[int]] = defaultdict(list)
+        for place, entry in enumerate(leaves):
+            for leaf in entry:
+                if 2 * counts[leaf] <= len(parts):
+                    holders[leaf].append(place)
+        groups, unseen = [], set(range(len(parts)))
+        while unseen:
+            group = [unseen.pop()]
+            for place in group:
+                linked = unseen.intersection(other for leaf in leaves[place] for other in holders.pop(leaf, ()))
+                unseen -= linked
+                group += linked
+            groups.append(forms.summed(forms.combine(parts[place] for place in group)))
+        return groups
+
+
+def _cleared(value: Value) -> Value | None:
+    """The value times its divisors, which are not zero where it is defined."""
+    parts = summands(value)
+    divisors: dict[Term, int] = {}
+    for _, term in parts:
+        for atom, power in factors(term).items():
+            if power < 0 and kind_of(atom.template) != forms.EXP:
+                divisors[atom] = max(divisors.get(atom, 0), -power)
+    multiple = 1, monomial(divisors)
+    return forms.summed(forms.combine(multiply(part, multiple) for part in parts)) if divisors else None

@@ -1,0 +1,111 @@
+"""The choice of what each literal stands for, and the record of what a proof rests on."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+from equikern.engine.algebra.attempt import Attempt
+from equikern.engine.algebra.stuck import describe
+from equikern.engine.options import Options
+from equikern.lemmas import library
+from equikern.semantics.domain import Domain
+from equikern.semantics.proof import Proof
+from equikern.semantics.real import constants
+from equikern.semantics.real.constants import Literals, itself
+from equikern.semantics.real.forms import Value
+from equikern.semantics.real.laws import Law
+from equikern.semantics.real.show import show
+from equikern.semantics.rewrite import recast
+from equikern.semantics.terms import Constant, Term
+
+MAX_READINGS = 8  # tried for one goal
+MASK = "exp of a finite mask is read as 0, where the ranges prove that it underflows"
+
+
+class Prover:
+    """Serves one verification. Without `masks`, exp(-1e30) is never read as 0.
+
+    The first goal that has a literal settles its reading: the one that proves the goal, else the likeliest.
+    `readings` holds those that are not the literal itself, by the literal without its sign.
+    """
+
+    def __init__(self, proof: Proof, options: Options, masks: bool = True) -> None:
+        self.proof, self.masks = proof, masks
+        self.library = library.load(options.lemmas, options.without)
+        self.readings: dict[Constant, Term] = {}
+        self._settled: dict[Constant, Value] = {}
+        self._current: Attempt | None = None
+
+    def prove(self, kernel: Term, other: Term, given: Term, domain: Domain) -> bool:
+        """Whether, at every translation, `kernel` equals `other` wherever `given` holds and `other` is defined."""
+        view = other.type if other.type.is_float else kernel.type
+        kernel, other = recast(kernel, view), recast(other, view)
+        if kernel == other and not kernel.template.taint:
+            return True
+        if self._current is None or not _serves(self._current, domain):
+            self._current = Attempt(self.library, self.proof, domain, Literals(self._settled), self.masks)
+        attempts = [self._current]
+        proved = attempts[0].prove(kernel, other, given, thorough=False)
+        if not proved:
+            attempts += itertools.islice(self._alternatives(attempts[0], domain), MAX_READINGS)
+            trials = [(attempt, False) for attempt in attempts[1:]] + [(attempt, True) for attempt in attempts[:3]]
+            for attempt, thorough in trials:
+                if proved := attempt.prove(kernel, other, given, thorough):
+                    self._current = attempt
+                    break
+        self._record(self._current, proved)
+        return proved
+
+    def laws(self, law: Law) -> bool:
+        """Whether a loaded lemma states the law, which is then recorded as used."""
+        if lemma := self.library.stating(law):
+            library.record(lemma, self.proof)
+        return lemma is not None
+
+    def stuck(self) -> str:
+        """What the last goal, which was not proved, came down to."""
+        assert self._current is not None
+        return describe(self._current)
+
+    def _alternatives(self, first: Attempt, domain: Domain) -> Iterator[Attempt]:
+        def attempt(literals: Literals, masks: bool = first.arithmetic.masks) -> Attempt:
+            return Attempt(self.library, self.proof, domain, literals, masks)
+
+        chosen = first.literals.chosen
+        options = {
+            literal: values for literal, values in first.literals.options.items() if literal not in self._settled
+        }
+        if first.arithmetic.met_mask and self.masks:
+            yield attempt(Literals(self._settled), not first.arithmetic.masks)
+        if any(chosen[literal] != itself(literal) for literal in options):
+            yield attempt(Literals(self._settled, plainly=True))
+        for place in (1, 2):
+            for literal, values in options.items():
+                if place < len(values):
+                    yield attempt(Literals({**self._settled, literal: values[place]}))
+
+    def _record(self, attempt: Attempt, proved: bool) -> None:
+        for literal, value in attempt.literals.chosen.items():
+            if literal not in self._settled:
+                self._settled[literal] = value
+                if value != itself(literal):
+                    self.readings[literal] = constants.as_term(value)
+                    number = f"{float(itself(literal)[0]):.{17 if literal.type.bits == 64 else 9}g}"
+                    self.proof.assume(f"the {literal.type} constant {number} is read as {show(value)}")
+        if proved:
+            if attempt.arithmetic.met_mask and attempt.arithmetic.masks:
+                self.proof.assume(MASK)
+            for lemma in attempt.used:
+                library.record(lemma, self.proof)
+            attempt.used.clear()
+
+
+def _serves(attempt: Attempt, domain: Domain) -> bool:
+    """Whether what an attempt has learnt holds in this domain, which it then takes on."""
+    reader = attempt.reader
+    if reader.domain is not domain:
+        if reader.domain.buffers != domain.buffers or (reader.met_symbol and reader.domain.bounds != domain.bounds):
+            return False
+        reader.domain = domain
+    return True

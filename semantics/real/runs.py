@@ -1,0 +1,170 @@
+"""Gathering the terms of a sum into runs: one element at many shifts, held as a single atom.
+
+A dot product is then one atom however it was associated, and its square is one term, not a million.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+from equikern.semantics.memo import memoised
+from equikern.semantics.real import forms
+from equikern.semantics.real.forms import Flat, Rational, Value, factors, kind_of, monomial, weights_of
+from equikern.semantics.terms import Template, Term, generic
+
+Polynomial = dict[Term, Rational]
+MAX_NESTED = 1 << 16  # elements that many runs may have together, if they are to be joined as one
+
+
+def flat_of(values: Iterable[Value]) -> Flat:
+    flat: Flat = defaultdict(dict)
+    for scale, (template, shift) in values:
+        flat[template][shift] = flat[template].get(shift, 0) + scale
+    return flat
+
+
+def terms_of(flat: Flat) -> Polynomial:
+    return {
+        Term(template, shift): scale for template, shifts in flat.items() for shift, scale in shifts.items() if scale
+    }
+
+
+def count(term: Term) -> int:
+    return len(weights_of(term.template)) if kind_of(term.template) == forms.RUN else 1
+
+
+def elements(term: Term) -> tuple[Template, list[int]]:
+    """Those of a run; any other term is its own one element."""
+    if kind_of(term.template) != forms.RUN:
+        return term.template, [term.shift]
+    ((template, first),) = forms.operands(term)
+    return template, [first + shift for shift in weights_of(term.template)]
+
+
+def union(a: Term, b: Term) -> Term | None:
+    """The run that is a + b, if they have like elements and share none."""
+    (template, left), (other, right) = elements(a), elements(b)
+    return run_of(template, sorted(left + right)) if template is other and set(left).isdisjoint(right) else None
+
+
+def ratio(a: Term, b: Term) -> Rational | None:
+    """The number that one sum is times another, when their runs are written out."""
+    written: list[dict[tuple[Template, int], Rational]] = [defaultdict(int), defaultdict(int)]
+    for scales, term in zip(written, (a, b), strict=True):
+        for scale, part in forms.arguments(term):
+            template, shifts = elements(part)
+            for shift in shifts:
+                scales[template, shift] += scale
+    left, right = written
+    if left.keys() != right.keys() or not all(right.values()):
+        return None
+    ratios = {forms.quotient(*pair) for pair in {(left[key], right[key]) for key in right}}
+    return ratios.pop() if len(ratios) == 1 else None
+
+
+def run_of(template: Template, shifts: list[int]) -> Term:
+    """The sum of a monomial at sorted, distinct shifts. Factors that are the same in every element stay outside."""
+    first = Term(template, shifts[0])
+    if len(shifts) == 1:
+        return first
+    inside, outside = factors(first), {}
+    for atom in list(inside):
+        support = atom.template.support
+        if shifts[0] & support == shifts[-1] & support and len({shift & support for shift in shifts}) == 1:
+            outside[atom] = inside.pop(atom)
+    return forms.product(monomial(outside), forms.run(monomial(inside), _from_zero(shifts)))
+
+
+def _from_zero(shifts: list[int]) -> Sequence[int]:
+    first, step = shifts[0], shifts[1] - shifts[0]
+    if shifts[-1] == first + step * (len(shifts) - 1) and shifts == list(range(first, shifts[-1] + 1, step)):
+        return range(0, step * len(shifts), step)
+    return tuple([shift - first for shift in shifts])
+
+
+def gather(flat: Flat) -> Polynomial:
+    """Terms with one template and one scale become a run, and join any run that has such elements."""
+    loose: dict[tuple[Template, Rational], list[int]] = defaultdict(list)
+    joined: dict[tuple[Template, Rational], list[tuple[Term, int, Sequence[int]]]] = defaultdict(list)
+    for template, scales in _share_factors(flat).items():
+        spread = _spread(template)
+        if spread is None or (len(scales) > 64 and len(scales) * len(spread[2]) > MAX_NESTED):
+            for shift, scale in scales.items():
+                loose[template, scale].append(shift)
+        else:
+            element, offset, shifts = spread
+            for shift, scale in scales.items():
+                joined[element, scale].append((Term(template, shift), shift + offset, shifts))
+    found: list[Value] = []
+    for key in loose | joined:
+        (template, scale), singles, runs = key, loose.get(key, []), joined.get(key, [])
+        if not scale:
+            continue
+        if len(runs) == 1 and not singles:
+            found.append((scale, runs[0][0]))
+            continue
+        members = sorted(chain(singles, *([first + shift for shift in shifts] for _, first, shifts in runs)))
+        for times, group in _by_multiplicity(members) if runs else [(1, members)]:
+            found.append((scale * times, run_of(template, group)))
+    return forms.combine(found)
+
+
+def _by_multiplicity(shifts: list[int]) -> Iterable[tuple[int, list[int]]]:
+    if len(set(shifts)) == len(shifts):
+        return [(1, shifts)]
+    groups = defaultdict(list)
+    for shift, times in Counter(shifts).items():
+        groups[times].append(shift)
+    return groups.items()
+
+
+@memoised
+def _spread(template: Template) -> tuple[Template, int, Sequence[int]] | None:
+    """A run times factors that read other tensors, as a run of products: their template, first offset and shifts."""
+    if kind_of(template) not in (forms.RUN, forms.PRODUCT):
+        return None
+    term = generic(template)
+    powers = factors(term)
+    runs = [atom for atom in powers if kind_of(atom.template) == forms.RUN]
+    if len(runs) != 1 or powers.pop(runs[0]) != 1:
+        return None
+    if any(atom.template.support & runs[0].template.support for atom in powers):
+        return None
+    element = forms.product(monomial(powers), forms.operands(runs[0])[0])
+    return element.template, element.shift - term.shift, weights_of(runs[0].template)
+
+
+def _share_factors(flat: Flat) -> Flat:
+    """Sum the cofactors of a shared factor apart. In `x[i] * mean(x)` each i has its own template, so no run forms."""
+    products = [
+        (scale, Term(template, shift))
+        for template, scales in flat.items()
+        if len(scales) == 1 and _reads_a_tensor_twice(template)
+        for shift, scale in scales.items()
+        if scale
+    ]
+    if len(products) < 2:
+        return flat
+    powers = [factors(term) for _, term in products]
+    counts = Counter(factor for entry in powers for factor in entry.items())
+    groups = defaultdict(list)
+    for value, entry in zip(products, powers, strict=True):
+        most = max(counts[factor] for factor in entry.items() if factor[0].template.support)
+        groups[frozenset(factor for factor in entry.items() if counts[factor] >= most)].append(value)
+    for key, members in groups.items():
+        if len(members) > 1:
+            shared = monomial(dict(key))
+            for _, term in members:
+                del flat[term.template][term.shift]
+            for term, scale in gather(flat_of((s, forms.product(t, shared, -1)) for s, t in members)).items():
+                template, shift = forms.product(shared, term)
+                into = flat.setdefault(template, {})
+                into[shift] = into.get(shift, 0) + scale
+    return flat
+
+
+@memoised
+def _reads_a_tensor_twice(template: Template) -> bool:
+    return kind_of(template) == forms.PRODUCT and sum(child.support for child in template.children) != template.support

@@ -1,0 +1,245 @@
+"""Sums, softmax, attention and norms, in the shapes that kernels give them."""
+
+import math
+
+import pytest
+from reals import (
+    chain,
+    equal,
+    exp,
+    fma,
+    ideal,
+    lift,
+    log,
+    maximum,
+    prover,
+    proves,
+    read,
+    row,
+    rsqrt,
+    sqrt,
+    tanh,
+    tree,
+    where,
+)
+
+INF = math.inf
+
+
+def dot(a, b, add=chain):
+    return add([x * y for x, y in zip(a, b, strict=True)])
+
+
+def scores(keys, add, width=8):
+    return [dot(row("x", width), row("y", width, key * width), add) * 0.25 for key in range(keys)]
+
+
+def attention(s, values):
+    weights = [exp(score) for score in s]
+    total = tree(weights)
+    return dot([weight / total for weight in weights], values, tree)
+
+
+def tiled(s, values, tile=4, start=-INF, guard=False, rescale=True):
+    top, mass, acc = lift(start), lift(0), lift(0)
+    for first in range(0, len(s), tile):
+        new = chain([top, *s[first : first + tile]], maximum)
+        base = where(equal(new, -INF), 0, new) if guard else new
+        shrink = exp(top - base)
+        mass, acc, top = mass * shrink, acc * shrink if rescale else acc, new
+        for score, value in list(zip(s, values, strict=True))[first : first + tile]:
+            weight = exp(score - base)
+            mass, acc = mass + weight, fma(weight, value, acc)
+    return acc / mass, top + log(mass)
+
+
+def branching(s, values):
+    top, mass, acc = lift(-INF), lift(0), lift(0)
+    for score, value in zip(s, values, strict=True):
+        rises, down, up = score > top, exp(top - score), exp(score - top)
+        mass = where(rises, fma(mass, down, 1), mass + up)
+        acc = where(rises, fma(acc, down, value), fma(up, value, acc))
+        top = where(rises, score, top)
+    return acc / mass
+
+
+def lazily(s, values, threshold=8):
+    top, mass, acc = s[0], lift(1), values[0]
+    for score, value in zip(s[1:], values[1:], strict=True):
+        rises, shrink = score - top > threshold, exp(top - score)
+        mass, acc, top = where(rises, mass * shrink, mass), where(rises, acc * shrink, acc), where(rises, score, top)
+        mass, acc = mass + exp(score - top), fma(exp(score - top), value, acc)
+    return acc / mass
+
+
+def merged(s, values):
+    def merge(a, b):
+        first = a[0] > b[0]
+        high, low = ([where(first, x, y) for x, y in zip(*pair, strict=True)] for pair in ((a, b), (b, a)))
+        shrink = exp(low[0] - high[0])
+        return high[0], fma(low[1], shrink, high[1]), fma(low[2], shrink, high[2])
+
+    states = [(score, lift(1), value) for score, value in zip(s, values, strict=True)]
+    _, mass, acc = tree([chain(states[lane::4], merge) for lane in range(4)], merge)
+    return acc / mass
+
+
+def split(s, values):
+    parts = [tiled(s[first : first + 7], values[first : first + 7]) for first in range(0, len(s), 7)]
+    top = chain([lse for _, lse in parts], maximum)
+    weights = [exp(lse - top) for _, lse in parts]
+    return dot(weights, [out for out, _ in parts]) / chain(weights)
+
+
+STYLES = {
+    "tiled": lambda s, v: tiled(s, v)[0],
+    "from the lowest float": lambda s, v: tiled(s, v, start=-3.4028234663852886e38)[0],
+    "guarded": lambda s, v: tiled(s, v, guard=True)[0],
+    "branching": branching,
+    "lazily": lazily,
+    "merged": merged,
+    "split": split,
+}
+SCORES = {
+    "plain": lambda add: row("x", 40),
+    "dot": lambda add: scores(40, add),
+    "capped": lambda add: [30 * tanh(score / 30) for score in scores(40, add)],
+    "biased": lambda add: [fma(read("pos"), key - 40, score) for key, score in enumerate(scores(40, add))],
+}
+
+
+@pytest.mark.parametrize("kind", SCORES)
+@pytest.mark.parametrize("style", STYLES)
+def test_attention(style, kind):
+    kernel = STYLES[style](SCORES[kind](chain), row("z", 40))
+    assert proves(kernel, attention(SCORES[kind](tree), row("z", 40)))
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_attention_to_the_wrong_values(style):
+    values = row("z", 9)
+    assert not proves(STYLES[style](row("x", 9), values), attention(row("x", 9), [*values[:8], read("z", 9)]))
+
+
+def test_a_missing_rescale():
+    assert not proves(tiled(row("x", 8), row("z", 8), rescale=False)[0], attention(row("x", 8), row("z", 8)))
+
+
+def test_logsumexp():
+    assert proves(tiled(scores(20, chain), row("z", 20))[1], log(tree([exp(s) for s in scores(20, tree)])))
+
+
+def test_a_masked_first_tile_needs_its_guard():
+    s, values = [lift(-INF)] * 4 + row("x", 8), row("z", 12)
+    assert proves(tiled(s, values, guard=True)[0], attention(s, values))
+    assert not proves(tiled(s, values)[0], attention(s, values))
+
+
+@pytest.mark.parametrize("kind", ["mask tensor", "infinite inputs"])
+def test_masks_on_data(kind):
+    count = 24
+    chosen = [where(flag > 0, x, -INF) for flag, x in zip(row("y", count), row("x", count), strict=True)]
+    s, values = chosen if kind == "mask tensor" else row("masked", count), row("z", count)
+    assert proves(tiled(s, values, tile=count)[0], attention(s, values))
+    assert proves(tiled(s, values, guard=True)[0], attention(s, values))
+    assert not proves(tiled(s, values)[0], attention(s, values))
+
+
+def test_a_finite_mask_is_zero_only_where_it_underflows():
+    def masked(name, by):
+        s = row(name, 6)
+        return proves(tiled([*s, lift(-1e30)], row("z", 7))[0], attention(s, row("z", 6)), by=by)
+
+    listed = prover()
+    assert masked("unit", listed)
+    assert any("finite mask" in line for line in listed.proof.assumptions)
+    assert not masked("x", prover())
+    assert not masked("unit", prover(masks=False))
+
+
+def test_a_long_chain():
+    a, b = row("x", 12000), row("y", 12000, step=7)
+    assert proves(dot(a, b), dot(a, b, tree))
+    assert not proves(dot(a[:300], b[:300]), dot(a[:299], b[:299], tree))
+
+
+def test_a_factor_inside_or_outside_a_sum():
+    a, b, c = row("x", 64), row("y", 64), read("z")
+    halves = [dot(a[start::2], b[start::2]) * c for start in (0, 1)]
+    for kernel in dot([x * c for x in a], b), halves[0] + halves[1]:
+        assert proves(tanh(kernel), tanh(dot(a, b, tree) * c))
+
+
+def test_products_of_matrices_associate():
+    x, a, b = row("x", 12), [row("y", 12, 12 * j) for j in range(10)], row("z", 10)
+    assert proves(dot([dot(x, line) for line in a], b), dot(x, [dot(column, b) for column in zip(*a, strict=True)]))
+
+
+def test_a_sum_of_piecewise_terms():
+    x = row("x", 40)
+    kernel = chain([where(v >= 0, v, v * 0.25) * w for v, w in zip(x, row("y", 40), strict=True)])
+    assert proves(kernel, dot([maximum(v, v / 4) for v in x], row("y", 40), tree))
+
+
+def two_pass(x, add=tree, count=None):
+    mean = add(x) / len(x)
+    return mean, add([(v - mean) * (v - mean) for v in x]) / (count or len(x))
+
+
+def moments(x):
+    mean = chain(x) * (1 / len(x))
+    return mean, dot(x, x) * (1 / len(x)) - mean * mean
+
+
+def welford(x, lanes=4):
+    def step(state, v):
+        count, mean, m2 = state
+        new = mean + (v - mean) / (count + 1)
+        return count + 1, new, fma(v - mean, v - new, m2)
+
+    def merge(a, b):
+        count, delta = a[0] + b[0], b[1] - a[1]
+        share = lift(b[0]) / count
+        return count, fma(delta, share, a[1]), a[2] + fma(delta * delta * a[0], share, b[2])
+
+    count, mean, m2 = tree([chain([(0, lift(0), lift(0)), *x[lane::lanes]], step) for lane in range(lanes)], merge)
+    return mean, m2 / count
+
+
+VARIANCES = {
+    "two passes": lambda x: two_pass(x, chain),
+    "moments": moments,
+    "clamped moments": lambda x: (moments(x)[0], maximum(moments(x)[1], 0)),
+    "welford": welford,
+    "serial welford": lambda x: welford(x, 1),
+}
+ELEMENTS = {
+    "plain": lambda count: row("x", count),
+    "residual": lambda count: [x + y for x, y in zip(row("x", count), row("y", count), strict=True)],
+    "projected": lambda count: [dot(row("x", 6), row("y", 6, 6 * j)) + read("z", j) for j in range(count)],
+}
+
+
+def normalised(x, statistics):
+    mean, variance = statistics
+    return (x[3] - mean) / sqrt(variance + ideal("1e-5")) * read("unit")
+
+
+@pytest.mark.parametrize("elements", ELEMENTS)
+@pytest.mark.parametrize("style", VARIANCES)
+def test_layer_norm(style, elements):
+    x = ELEMENTS[elements](150)
+    mean, variance = VARIANCES[style](x)
+    assert proves((x[3] - mean) * rsqrt(variance + 1e-5) * read("unit"), normalised(x, two_pass(x)))
+
+
+@pytest.mark.parametrize("style", VARIANCES)
+def test_the_wrong_divisor_of_a_variance(style):
+    x = row("x", 8)
+    assert not proves(normalised(x, VARIANCES[style](x)), normalised(x, two_pass(x, count=7)))
+
+
+def test_too_small_a_mean_square_may_be_negative():
+    x = row("x", 8)
+    variance = dot(x, x) / 16 - chain(x) * chain(x) / 64
+    assert not proves(maximum(variance, 0), variance)
