@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import attrs
-
 from equikern.frontends.amdgpu.builder import Value, constant
 from equikern.frontends.amdgpu.context import Rule, Site
 from equikern.frontends.amdgpu.syntax import Unsupported
@@ -14,6 +12,8 @@ from equikern.ir.program import Instruction
 from equikern.ir.types import I16, I32
 
 _UNFENCED = "an `s_barrier` with no release fence before it and acquire fence after it orders memory all the same"
+_PARTLY_FENCED = "a barrier whose fences name one address space orders accesses to the other too"
+_ONE_SPACE = ({Space.SHARED}, {Space.GLOBAL})
 _SPLIT_BARRIER = "a barrier whose signal and wait stand apart"
 
 
@@ -46,10 +46,8 @@ def join_fences(instructions: Sequence[Instruction]) -> list[Instruction]:
         if not (before and after):
             joined[index].append(Instruction(Operation(Op.NOTE, data=_UNFENCED), (), (), barrier.span))
             continue
-        sides = [{instructions[at].operation.space for at in side} for side in (before, after)]
-        spaces = {space for space in (Space.SHARED, Space.GLOBAL) if all({space, None} & side for side in sides)}
-        if len(spaces) == 1:
-            joined[index] = [attrs.evolve(barrier, operation=attrs.evolve(barrier.operation, space=spaces.pop()))]
+        if any({instructions[at].operation.space for at in side} in _ONE_SPACE for side in (before, after)):
+            joined[index].append(Instruction(Operation(Op.NOTE, data=_PARTLY_FENCED), (), (), barrier.span))
         for at in before + after:
             fence = instructions[at].operation
             if fence.scope is Scope.BLOCK and fence.order in (Order.ACQUIRE, Order.RELEASE):

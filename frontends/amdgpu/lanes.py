@@ -33,6 +33,7 @@ _DPP: tuple[tuple[int, int, Callable[[Word, int], tuple[Word, Operand]]], ...] =
     (0x150, 16, lambda lane, n: (lane & 48 | n, TRUE)),  # row_share, row_newbcast
     (0x160, 16, lambda lane, n: (lane ^ n, TRUE)),  # row_xmask
 )
+_SOURCELESS_ROWS = {0x142: 0b0001, 0x143: 0b0011}  # the ISA manual does not say what these get
 _ACROSS_ROWS = (0x130, 0x134, 0x138, 0x13C, 0x142, 0x143)  # RDNA has none of these
 
 
@@ -84,6 +85,8 @@ def _dpp(site: Site, old: Value, value: Value) -> Value:
     rule = next((partial(rule, lane, control - first) for first, n, rule in _DPP if 0 <= control - first < n), None)
     if rule is None or (control in _ACROSS_ROWS and site.context.target.generation >= 10):
         raise Unsupported(f"the DPP control {control:#x} on {site.context.target.chip}")
+    if rows & _SOURCELESS_ROWS.get(control, 0):
+        b.note("a row that `row_bcast` has no source for follows bound control, as one that a shift has none for does")
     source, exists = rule()
     moved = _choose(b, b.both(exists, _active(source)), fetch(b, value, source), _zeros(value) if bounded else old)
     enabled = sum(1 << n for n in range(64) if rows >> n // 16 & banks >> n // 4 % 4 & 1)

@@ -86,9 +86,10 @@ class Place:
         """The accesses that move a scalar or a vector, each of so many elements of one type."""
         size = sum(type.bits for type in types) // 8
         unit = types[0] if types[0].bits in (8, 16, 32, 64) else I8
-        step = size
+        step, widest = size, self.align
         if self.space == FAT_POINTER and size > 4 and buffers.may_straddle(self.pointer):
-            step, unit = math.gcd(size, 4), unit if unit.bits <= 32 else I32
+            step, widest = math.gcd(size, 4), min(widest, 4)
+        unit = unit if unit.bits <= 8 * widest else integer(8 * widest)
         return ((self.after(start), unit, step * 8 // unit.bits) for start in range(0, size, step))
 
     def load(self, types: Sequence[Type]) -> Value:
@@ -333,7 +334,7 @@ def _masked_store(site: Site) -> Value:
 def _buffer(site: Site, index: int, types: Sequence[Type], order: Order = Order.WEAK) -> Place:
     """The operands from `index` on are a descriptor, an offset and a scalar offset."""
     pointer = (*buffers.descriptor(site, index), site.scalar(index + 1))
-    align = math.gcd(4, sum(type.bits for type in types) // 8)
+    align = math.gcd(4, sum(type.bits for type in types) // 8) if order is Order.WEAK else types[0].bits // 8
     return Place(site.builder, FAT_POINTER, pointer, align, shift=site.scalar(index + 2), order=order)
 
 
