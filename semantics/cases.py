@@ -5,10 +5,10 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NoReturn, TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 from numpy.typing import NDArray
 
 from equikern.ir.source import Stuck
@@ -16,12 +16,16 @@ from equikern.semantics.affine import Affine, Coefficient, Number, extremes, non
 from equikern.semantics.symbols import Kind, Monomial, Poly, Symbol, element, poly, substitute
 from equikern.semantics.terms import Term
 
+if TYPE_CHECKING:
+    from equikern.semantics.evaluate import Point
+
 T = TypeVar("T")
 Truth = bool | NDArray[np.bool_]
 
 MAX_CASES = 20_000
 FEW_VALUES = 64  # a range this short that keeps being cut is taken one value at a time
 MAX_SPLIT_DATA = 3  # cases multiply with each element of data that is split; further ones stay symbolic
+MAX_DATA_RANGE = 4096  # nor is one split that has more values than this
 
 
 @frozen
@@ -46,14 +50,21 @@ class Undecided(Stuck):
 
 @frozen
 class Case:
-    """`values` rewrites the symbols that splits have replaced. `cuts` lists the symbols split so far."""
+    """`values` rewrites the symbols that splits have replaced. `cuts` lists the symbols split so far.
+
+    A replay's case is one `point`. Pointers stay symbols even there, which is how an address is known by its tensor.
+    """
 
     bounds: Mapping[Symbol, tuple[int, int]] = field(factory=dict)
     values: Mapping[Symbol, Poly] = field(factory=dict)
     given: tuple[Term, ...] = ()
     cuts: tuple[Symbol, ...] = ()
+    point: Point | None = None
 
     def limits(self, symbol: Symbol) -> tuple[int, int]:
+        if self.point:
+            value = self.point.value(symbol)
+            return value, value
         return self.bounds.get(symbol) or (symbol.low, symbol.high)
 
     def value(self, symbol: Symbol) -> Affine:
@@ -74,10 +85,8 @@ class Case:
             {renamed(s): substitute(value, part.values) for s, value in self.values.items()} | dict(part.values),
             self.given + part.given,
             (*self.cuts, split.symbol) if split.symbol else self.cuts,
+            self.point,
         )
-
-    def narrowed(self, bounds: Mapping[Symbol, tuple[int, int]]) -> Case:
-        return evolve(self, bounds={**self.bounds, **bounds})
 
     def _range(self, monomial: Monomial) -> tuple[int, int]:
         low, high = self.limits(monomial[0])
@@ -184,6 +193,7 @@ class Case:
             not spread
             or any(symbol.kind in (Kind.POINTER, Kind.SIZE) for symbol in spread)
             or len(data) > 1
+            or any(symbol.high - symbol.low > MAX_DATA_RANGE for symbol in data)
             or (data and len(data | split_data) > MAX_SPLIT_DATA)
         ):
             raise Undecided(f"an integer depends on {', '.join(sorted(map(repr, spread))[:4])}")

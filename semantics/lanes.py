@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from equikern.semantics.memo import memoised, table
-from equikern.semantics.terms import FIELD, Term, axes
+from equikern.semantics.terms import FIELD, Input, Term, axes, node
 
 Vector = NDArray[np.int64]
 _new = tuple.__new__  # skips NamedTuple's constructor, which is written in Python
@@ -137,6 +137,15 @@ def _moved(term: Term, shift: int) -> Term:
 
 def uniform(term: Term) -> Terms:
     return _new(Terms, ((term,), _uniform(term[0].support)))
+
+
+def reading(head: Input, offsets: int | Vector) -> Terms:
+    """An element of one tensor in each lane."""
+    if isinstance(offsets, int):
+        return uniform(node(head, offset=offsets))
+    term, deltas = node(head, offset=int(offsets[0])), offsets - offsets[0]
+    pattern = _patterns.get(((term.template.support,), head.axis, deltas.tobytes()))
+    return Terms((term,), pattern) if pattern else spread([term], 0 * offsets, deltas[:1], {head.axis: deltas})
 
 
 def spread(terms: Sequence[Term], classes: Vector, firsts: Vector, offsets: dict[int, Vector]) -> Terms:

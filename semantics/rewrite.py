@@ -283,6 +283,10 @@ def both(*conditions: Term) -> Term:
     return functools.reduce(builder(plain(Op.AND, BOOL)), conditions, TRUE)
 
 
+def any_of(conditions: Iterable[Term]) -> Term:
+    return functools.reduce(builder(plain(Op.OR, BOOL)), conditions, FALSE)
+
+
 def conjuncts(condition: Term) -> set[Term]:
     found, pending = set(), [condition]
     while pending:

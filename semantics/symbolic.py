@@ -195,10 +195,8 @@ class Concrete(Symbolic):
         for operand in operands:
             if not isinstance(operand, KNOWN):
                 terms = as_terms(operand, operand_type(operation))
-                known = [rewrite.bits_of(term) for term in terms.terms]
-                classes = np.zeros(1, np.int64) if terms.pattern.classes is None else terms.pattern.classes
-                unknown.append((np.array([bits is None for bits in known], np.uint64)[classes], terms))
-                operand = np.array([bits or 0 for bits in known], np.uint64)[classes]
+                operand, lacking = values.known_lanes(terms, 0)
+                unknown.append((lacking, terms))
             arrays.append(np.atleast_1d(np.asarray(operand, np.uint64)))
         result = fold(*arrays)
         if isinstance(result, np.ndarray) and len(result) == 1:

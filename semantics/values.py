@@ -102,6 +102,14 @@ def cheapest(value: Terms) -> Value:
     return numbers[0] if classes is None else gather_numbers(route(np.zeros_like(classes), classes), numbers)
 
 
+def known_lanes(value: Terms, otherwise: int) -> tuple[Bits, Bits]:
+    """The bits of the lanes that hold constants, and a 1 in each of the others."""
+    known = [rewrite.bits_of(term) for term in value.terms]
+    classes = np.zeros(1, np.int64) if value.pattern.classes is None else value.pattern.classes
+    bits = np.array([otherwise if bits is None else bits for bits in known], np.uint64)
+    return bits[classes], np.array([bits is None for bits in known], np.uint64)[classes]
+
+
 def mapped(function: Callable[..., Term], *operands: Terms) -> Value:
     return cheapest(lanes.combine(function, *operands))
 
@@ -146,15 +154,20 @@ def gather_numbers(way: Route, sources: Sequence[Affine]) -> Affine:
     return Affine.summing(rows.items())
 
 
-def merge(size: int, pieces: Sequence[tuple[Vector | None, Value]], bits: int) -> Value:
-    """One value from pieces, each with the lanes that it fills (None for all). Later pieces cover earlier ones."""
-    if len(pieces) == 1:
-        return pieces[0][1]
+def overlay(size: int, pieces: Sequence[Vector | None]) -> Route:
+    """The route from pieces, given the lanes that each fills (None for all). Later pieces cover earlier ones."""
     sources, positions = np.zeros(size, np.int64), np.arange(size)
-    for number, (members, _) in enumerate(pieces):
+    for number, members in enumerate(pieces):
         if members is not None:
             sources[members], positions[members] = number, np.arange(len(members))
-    return gather(route(positions, sources), [value for _, value in pieces], bits)
+    return route(positions, sources)
+
+
+def merge(size: int, pieces: Sequence[tuple[Vector | None, Value]], bits: int) -> Value:
+    """One value from pieces, each with the lanes that it fills."""
+    if len(pieces) == 1:
+        return pieces[0][1]
+    return gather(overlay(size, [members for members, _ in pieces]), [value for _, value in pieces], bits)
 
 
 def pack(parts: Sequence[Value], width: int) -> Value:

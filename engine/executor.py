@@ -1,0 +1,257 @@
+"""The executor: all threads of a team in lock step, over any semantics.
+
+Of the groups that can run, the one earliest in the code goes first, so groups meet again wherever their paths do.
+"""
+
+from __future__ import annotations
+
+from typing import NoReturn
+
+import numpy as np
+
+from equikern.engine import barriers, waves
+from equikern.engine.code import Code, Segment, Step
+from equikern.engine.contents import Contents
+from equikern.engine.effects import EFFECTS
+from equikern.engine.groups import Actors, Frame, Group, View, merged, under
+from equikern.engine.memory import Memory
+from equikern.engine.ordering import Access, Ordering
+from equikern.engine.problem import Problem
+from equikern.engine.regions import Allocation
+from equikern.engine.safety import Safety, uniform_guard
+from equikern.engine.team import Team
+from equikern.ir.contract import Launch, Role
+from equikern.ir.program import Kernel
+from equikern.ir.source import Span, Stuck
+from equikern.semantics import lanes, rewrite, values
+from equikern.semantics.cases import Case, Part, Split
+from equikern.semantics.lanes import Terms, route
+from equikern.semantics.symbolic import Symbolic
+from equikern.semantics.terms import TRUE
+from equikern.semantics.values import Value
+
+HANDLERS = EFFECTS | waves.COLLECTIVES | barriers.BARRIERS
+GATES = waves.GATES | barriers.GATES
+MAX_GIVEN = 8  # conditions on float data that one case may be split by
+
+
+class Executor:
+    """One launch, compiled once and run for any number of teams and cases."""
+
+    def __init__(self, problem: Problem, launch: Launch, kernel: Kernel, semantics: type[Symbolic]) -> None:
+        self.problem, self.launch = problem, launch
+        self.code = Code(kernel, GATES)
+        self.semantics = semantics(Case())
+
+    def run(self, team: Team, case: Case, contents: Contents) -> Run:
+        self.semantics.case = case
+        run = Run(self, team, contents)
+        run.finish()
+        return run
+
+
+class Run:
+    def __init__(self, executor: Executor, team: Team, contents: Contents) -> None:
+        self.problem, self.launch, self.code = executor.problem, executor.launch, executor.code
+        self.semantics, self.team, self.contents = executor.semantics, team, contents
+        self.safety = Safety(self.problem, team, self.semantics, contents)
+        self.ordering = Ordering(team, self.launch.kernel.lockstep)
+        self.memory = Memory(self)
+        self.barriers = barriers.Barriers(self)
+        frame = Frame(self.code.operands)
+        frame.update(self.code.constants)
+        self.groups = [Group(team.threads, frame=frame)]
+        self.alive = np.isin(np.arange(team.size), team.threads)
+        self._base = team.threads  # of the frame that all groups are views of
+        self._given = lanes.uniform(rewrite.both(*self.semantics.case.given))
+
+    @property
+    def allocations(self) -> list[Allocation]:
+        return [region for region in self.memory.addresses.regions if isinstance(region, Allocation)]
+
+    def finish(self) -> None:
+        while self.groups:
+            if runnable := [group for group in self.groups if not group.waiting]:
+                self._advance(self._next(runnable))
+            else:
+                self._deadlock()
+        self.memory.check_races()
+        for allocation in self.allocations:
+            if allocation.buffer.role is not Role.SCRATCH:
+                self._check_defined(allocation)
+
+    def progress(self) -> None:
+        """Something has happened that a waiting group may be waiting for."""
+        for group in self.groups:
+            group.waiting = False
+
+    def _next(self, runnable: list[Group]) -> Group:
+        group = min(runnable, key=lambda group: group.pc)
+        for other in [other for other in self.groups if other.pc == group.pc and other is not group]:
+            self.groups = [g for g in self.groups if g not in (group, other)]
+            group = merged(group, other, self.code.live[group.pc], self.semantics)
+            self.groups.append(group)
+        if len(self.groups) == 1 and isinstance(group.frame, View):
+            group.settle(self.code.live[group.pc], self._base)
+            self._base = group.threads
+        return group
+
+    def _advance(self, group: Group) -> None:
+        """Run a group for one segment, or for as long as it is alone."""
+        segments, alone = self.code.segments, len(self.groups) == 1
+        while True:
+            segment = segments[group.pc]
+            if segment.gated and (passed := self._through_gate(group, segment.steps[0])) is not group:
+                if passed is None:
+                    return
+                group, alone = passed, False
+            self._execute(group, segment)
+            if not alone:
+                group.changed |= segment.writes
+            if not self._leave(group, segment) or not alone:
+                return
+
+    def _through_gate(self, group: Group, step: Step) -> Group | None:
+        """The part of the group that may go on. The rest waits."""
+        ready = GATES[step.operation.op](self, group, step)
+        if ready is True or np.all(ready):
+            return group
+        if not np.any(ready):
+            group.waiting = True
+            return None
+        passing, rest = self._fork(group, np.asarray(ready, np.uint64), (group.pc, group.pc))
+        rest.waiting = True
+        return passing
+
+    def _execute(self, group: Group, segment: Segment) -> None:
+        frame = group.frame
+        for step in segment.steps:
+            if function := step.function:
+                frame[step.results[0]] = function(*[frame[operand] for operand in step.operands])
+            elif step.predicate is None:
+                self._step(group, step)
+            else:
+                self._predicated(group, step)
+
+    def _step(self, group: Group, step: Step) -> None:
+        frame, operation = group.frame, step.operation
+        operands = [frame[operand] for operand in step.operands]
+        try:
+            if handler := HANDLERS.get(operation.op):
+                frame.update(zip(step.results, handler(self, group, step, *operands) or (), strict=False))
+                return
+            function = self.semantics.function(operation, step.span)
+            frame[step.results[0]] = function(*operands)
+        except Stuck as stuck:
+            stuck.span = stuck.span or step.span
+            raise
+        if step.predicate is None:
+            step.function = function
+
+    def _condition(self, group: Group, number: int, span: Span) -> Value:
+        condition = under(group.guard, group.frame[number])
+        if isinstance(condition, values.Packed):
+            condition = values.as_terms(condition, self.code.operands[number].type)
+        if isinstance(condition, Terms):
+            self.safety.defined(group, condition, "branches on", span)
+            return under(self._given, condition) if self.semantics.case.given else condition
+        return condition
+
+    def _predicated(self, group: Group, step: Step) -> None:
+        assert step.predicate is not None
+        condition = self._condition(group, step.predicate, step.span)
+        if isinstance(condition, values.KNOWN) and np.all(condition):
+            self._step(group, step)
+            return
+        members, guard = group.where(condition, self.semantics)
+        if len(members):
+            part, size = group.view(members, guard), len(group.threads)
+            self._step(part, step)
+            for result in step.results:
+                old, bits = group.frame[result], self.code.operands[result].type.bits
+                new = values.merge(size, [(None, old), (members, part.frame[result])], bits)
+                group.frame[result] = (
+                    self.semantics.select(condition, new, old, bits) if isinstance(guard, Terms) else new
+                )
+
+    def _leave(self, group: Group, segment: Segment) -> bool:
+        """Take the segment's way out. False if the group is no more."""
+        if not segment.targets:
+            self.groups.remove(group)
+            self.alive[group.threads] = False
+            for other in self.groups:
+                self.alive[other.threads] = True
+            self.progress()
+            return False
+        target = segment.targets[0]
+        if step := segment.branch:
+            self.problem.proof.tick("running the kernel", step.span)
+            condition = self._condition(group, step.operands[0], step.span)
+            if isinstance(condition, np.ndarray) and condition.min() == condition.max():
+                condition = int(condition[0])
+            if not isinstance(condition, int):
+                if min(segment.targets) <= group.pc:
+                    self.contents.promote(condition)  # only ranges of symbols can bound the trips of a loop
+                self._fork(group, condition, segment.targets)
+                return False
+            target = segment.targets[1 - condition]
+        elif target <= group.pc:
+            self.problem.proof.tick("running the kernel", self.launch.kernel.span)
+        group.pc = target
+        return True
+
+    def _fork(self, group: Group, condition: Value, targets: tuple[int, ...]) -> list[Group]:
+        parts = []
+        for side, pc in zip((condition, self.semantics.negate(condition)), targets, strict=True):
+            members, guard = group.where(side, self.semantics)
+            if len(members):
+                parts.append(group.part(members, guard, pc, self.code.live[pc]))
+        self.groups.remove(group)
+        self.groups += parts
+        return parts
+
+    def split_on_guard(self, group: Group, span: Span) -> NoReturn:
+        """Threads must act together here, but only do so for some inputs: take those inputs apart from the others."""
+        self.safety.steer(group.guard)
+        condition = uniform_guard(group.guard)
+        if condition is not None and len(self.semantics.case.given) < MAX_GIVEN:
+            raise Split(None, [Part(given=(condition,)), Part(given=(rewrite.negate(condition),))])
+        first = values.take(group.guard, route(np.zeros_like(group.threads)))
+        action = "synchronises where, on this input, another thread does not"
+        self.safety.forbid(group, self.semantics.negate(first), "divergence", span, lambda _: action)
+        raise Stuck("whether threads synchronise here depends on data", span)
+
+    def _deadlock(self) -> None:
+        spans = {group: self.code.segments[group.pc].steps[0].span for group in self.groups}
+        for group, span in spans.items():
+            if isinstance(group.guard, Terms):
+                self.split_on_guard(group, span)
+        ops = [self.code.segments[group.pc].steps[0].operation.op for group in self.groups]
+        if any(ops.count(op) > 1 for op in waves.MASKED):
+            raise Stuck("lanes wait for each other at different instructions", spans[self.groups[0]])
+        if point := self.safety.possible(TRUE):
+            deeds = [
+                (int(group.threads[0]), "waits for threads that never come", span) for group, span in spans.items()
+            ]
+            divergent = not all(self.barriers.inside[group.threads].all() for group in self.groups)
+            kind, detail = (
+                ("divergence", "the lanes of a wave part before they must meet")
+                if divergent
+                else ("deadlock", "threads wait for ever")
+            )
+            self.safety.fail(kind, detail, deeds, point)
+        self.groups.clear()
+
+    def _check_defined(self, allocation: Allocation) -> None:
+        if not any(values.is_undefined(value) for _, access in allocation.touched for value in access.stored or ()):
+            return
+        for cells in allocation.cells.values():
+            offsets = cells.written()
+            if len(offsets) and (
+                found := self.safety.find_undefined(Actors(offsets), cells.load(offsets, allocation.unit, 1)[0])
+            ):
+                lane, point, cause = found
+                (access, members), position = cells.origin(int(offsets[lane]))  # type: ignore[misc]
+                assert isinstance(access, Access)
+                thread = access.footprint.threads[position if members is None else members[position]]
+                self.safety.fail_undefined(int(thread), f"stores in {allocation.name}", access.span, cause, point)

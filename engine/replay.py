@@ -1,0 +1,161 @@
+"""Replaying a witness. Only the blocks involved run, at known indices, on inputs that are made as they are read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import define, evolve, field, frozen
+
+from equikern.engine.compare import Discrepancy, goal_of, typed
+from equikern.engine.contents import Contents, unravel
+from equikern.engine.executor import Executor, Run
+from equikern.engine.grid import Patch, trace_of
+from equikern.engine.lookup import Lookup
+from equikern.engine.outcome import Mismatch, Witness
+from equikern.engine.problem import Problem
+from equikern.engine.safety import Fault
+from equikern.engine.search import reaches
+from equikern.engine.steps import MAX_TEAM, After, Assigned, Launched
+from equikern.engine.team import Team, Triple
+from equikern.ir.source import Stuck
+from equikern.semantics.affine import Affine
+from equikern.semantics.cases import Case, Split
+from equikern.semantics.domain import Buffer
+from equikern.semantics.evaluate import Bits, Doubles, Point, evaluate
+from equikern.semantics.inputs import Inputs
+from equikern.semantics.integers import signed
+from equikern.semantics.lanes import Terms
+from equikern.semantics.symbolic import Concrete, Symbolic
+from equikern.semantics.terms import TRUE, Taint
+from equikern.semantics.values import Value
+
+FEW_THREADS = 1 << 12  # a grid this small is replayed whole
+
+
+@frozen
+class Drawn:
+    """The tensors at launch, as bits."""
+
+    inputs: Inputs
+
+    def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
+        return self.inputs.read(buffer.name, np.broadcast_to(semantics.case.interval(offset)[0], size))
+
+    def read_at(self, semantics: Symbolic, buffer: Buffer, offset: Terms) -> Value:
+        raise Stuck(f"{buffer.name} is read at an undefined index")
+
+    def promote(self, value: Value) -> None:
+        return
+
+
+@define(eq=False)
+class Rerun:
+    """A launch whose blocks run again when an element that they wrote is read."""
+
+    original: Launched
+    before: Contents
+    executor: Executor
+    point: Point
+    _blocks: set[Triple] = field(factory=set)
+    _patches: list[Patch] = field(factory=list)
+
+    def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
+        if self.original.writes(buffer.name) and (blocks := sorted(self._writers(buffer, offset, size) - self._blocks)):
+            if len(blocks) * self.original.geometry.stride > MAX_TEAM:
+                raise Stuck(f"replaying the witness takes {len(blocks)} blocks", self.executor.launch.span)
+            run = self.run(blocks)
+            self._blocks.update(blocks)
+            self._patches.append(Patch(Case(), run.team, (), (evolve(trace_of(run), case=Case()),)))
+        return evolve(self.original, before=self.before, patches=self._patches).read(semantics, buffer, offset, size)
+
+    def _writers(self, buffer: Buffer, offset: Affine, size: int) -> set[Triple]:
+        launch = self.original
+        if launch.patches[0].team.count > 1 or launch.geometry.blocks * launch.geometry.stride <= FEW_THREADS:
+            return {(x, y, z) for x, y, z in np.ndindex(*launch.geometry.grid)}
+        blocks = set()
+        lookup = Lookup(launch.problem, Symbolic(Case(point=self.point)), launch.patches, buffer.name)
+        for hit in lookup.hits(offset, size):
+            columns = [np.broadcast_to(hit.symbols[s].offset, len(hit.members)) for s in hit.patch.symbols]
+            for row in np.unique(np.array([*columns, 0 * hit.members]).T, axis=0).tolist():
+                blocks.add(hit.patch.team.block_at(0, dict(zip(hit.patch.symbols, row, strict=False)).__getitem__))
+        return blocks
+
+    def run(self, blocks: Sequence[Triple]) -> Run:
+        case = Case(point=self.point)
+        while True:
+            try:
+                return self.executor.run(Team.of(self.original.geometry, blocks), case, self.before)
+            except Split as split:  # on a condition on floats, which holds at the point or does not
+                holds = evaluate(split.parts[0].given, [self.point], Doubles())[0][0]
+                case = case.refined(split, split.parts[0 if holds else 1])
+
+    def read_at(self, semantics: Symbolic, buffer: Buffer, offset: Terms) -> Value:
+        return evolve(self.original, before=self.before).read_at(semantics, buffer, offset)
+
+    def promote(self, value: Value) -> None:
+        return
+
+
+@frozen(eq=False)
+class Evaluated(Assigned):
+    """An assignment in IEEE arithmetic."""
+
+    def read_written(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
+        value, point = super().read_written(Symbolic(semantics.case), buffer, offset, size), semantics.case.point
+        if not isinstance(value, Terms) or value.taint & Taint.UNDEFINED or point is None:
+            return value
+        return np.concatenate(evaluate(value.at(np.arange(size)), [point], Bits())).astype(np.uint64)
+
+
+def again(contents: Contents, point: Point, semantics: type[Symbolic]) -> Contents:
+    """The same steps, to be run at a point."""
+    if not isinstance(contents, After):
+        return Drawn(point.inputs) if semantics is Concrete else contents
+    before = again(contents.before, point, semantics)
+    if isinstance(contents, Assigned):
+        return (Evaluated if semantics is Concrete else Assigned).of(contents.problem, contents.step, before)
+    assert isinstance(contents, Launched)
+    executor = contents.executor
+    if semantics is Concrete:  # the interpreter runs the instructions as they are, with no idiom recognised
+        executor = Executor(contents.problem, executor.launch, executor.launch.kernel, Concrete)
+    return Rerun(contents, before, executor, point)
+
+
+def replay_fault(fault: Fault, point: Point) -> Fault | None:
+    """The fault that the interpreter meets on this input."""
+    assert fault.launch is not None
+    rerun = again(fault.launch, point, Concrete)
+    assert isinstance(rerun, Rerun)
+    try:
+        rerun.run(fault.blocks)
+    except Fault as met:
+        return met
+    return None
+
+
+def replay_discrepancy(
+    problem: Problem, found: Discrepancy, point: Point, ours: Contents, theirs: Contents | None
+) -> Witness | None:
+    """Floats are recorded and not rounded, so that the one element can then be evaluated rigorously."""
+    buffer, case = found.buffer, Case(point=point)
+    offset = Affine.of(case.hull(found.offset)[0])
+    index = tuple(case.hull(part)[0] for part in unravel(case, buffer, offset)[0])
+    mine, other = (
+        typed(again(side, point, Symbolic).read(Symbolic(case), buffer, offset, 1), buffer.dtype.type, case).terms[0]
+        for side in (ours, theirs or ours)
+    )
+    if found.unwritten:
+        if not evaluate([reaches(other, Taint.GARBAGE)], [point], Doubles())[0][0]:
+            return None
+        shown = float(evaluate([mine], [point], Doubles())[0][0]), float("nan")
+        return Witness(problem.sizes, point.inputs, Mismatch(buffer.name, index, *shown))
+    difference = problem.decider.confirm(goal_of(mine, other, TRUE), point, problem.domain(Case()))
+    if difference is None:
+        return None
+    numbers = difference.kernel_value, difference.spec_value
+    if not buffer.dtype.type.is_float and difference.bits:
+        x, y = (signed(bits, buffer.dtype.type.bits) if buffer.dtype.signed else bits for bits in difference.bits)
+        numbers = x, y
+    bits = difference.bits if buffer.dtype.type.is_float else None
+    return Witness(problem.sizes, point.inputs, Mismatch(buffer.name, index, *numbers, bits))

@@ -1,0 +1,171 @@
+"""Faults, and the search for an input on which a condition for one holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NoReturn
+
+import numpy as np
+from attrs import define
+
+from equikern.engine.contents import Contents
+from equikern.engine.goals import Goal, Vacuous
+from equikern.engine.groups import AND, Actors
+from equikern.engine.outcome import Event
+from equikern.engine.problem import Problem
+from equikern.engine.search import reaches
+from equikern.engine.team import Team, Triple
+from equikern.ir.source import Span, Stuck
+from equikern.ir.types import BOOL
+from equikern.semantics import rewrite, values
+from equikern.semantics.affine import Affine
+from equikern.semantics.cases import Undecided
+from equikern.semantics.evaluate import Point
+from equikern.semantics.integers import Bits
+from equikern.semantics.lanes import Terms
+from equikern.semantics.substitution import leaves, poly_of
+from equikern.semantics.symbolic import Symbolic
+from equikern.semantics.symbols import Kind, symbols_of
+from equikern.semantics.terms import FALSE, TRUE, Index, Taint, Term, Undefined, subterms
+from equikern.semantics.values import KNOWN, Value, as_terms
+
+if TYPE_CHECKING:
+    from equikern.engine.steps import Launched
+
+Deed = tuple[int, str, Span]  # a thread of the team, what it does, and where
+
+
+@define
+class Fault(Exception):
+    """A suspicion until it is replayed: at this point, these blocks do something unsafe."""
+
+    kind: str
+    detail: str
+    events: tuple[Event, ...]
+    point: Point
+    blocks: Sequence[Triple]
+    launch: Launched | None = None
+
+
+class Safety:
+    """The checks of one run."""
+
+    def __init__(self, problem: Problem, team: Team, semantics: Symbolic, contents: Contents) -> None:
+        self._problem, self._team, self._semantics, self._contents = problem, team, semantics, contents
+        self._case = semantics.case
+        self._impossible: set[Term] = {FALSE}
+
+    @property
+    def replaying(self) -> bool:
+        """A replay follows one schedule, so what depends on the schedule is no obstacle to it."""
+        return self._case.point is not None
+
+    def fail(self, kind: str, detail: str, deeds: Sequence[Deed], point: Point) -> NoReturn:
+        team = self._team
+        blocks = [team.block_at(number, point.value) for number in range(team.count)]
+        events = (Event(blocks[t // team.stride], team.thread_at(t), action, span) for t, action, span in deeds)
+        raise Fault(kind, detail, tuple(events), point, blocks)
+
+    def possible(self, condition: Term) -> Point | None:
+        """An input of this case on which the condition holds."""
+        if self._case.point:  # a replay leaves open only conditions on floats, which are known to be safe
+            return self._case.point if condition == TRUE else None
+        if condition in self._impossible:
+            return None
+        point = self._problem.satisfy(condition, self._case, "checking safety")
+        if point is None:
+            self._impossible.add(condition)
+        return point
+
+    def find(self, actors: Actors, condition: Value) -> tuple[int, Point] | None:
+        """A lane in which the condition can hold."""
+        condition = self._semantics.apply(AND, actors.guard, condition)
+        if isinstance(condition, KNOWN):
+            point = self.possible(TRUE) if np.any(condition) else None
+            return point and (int(np.argmax(condition)), point)
+        terms = as_terms(condition, BOOL)
+        alike = not self._problem.positional and not self._case.given
+        members = terms.firsts if alike else np.arange(len(actors.threads))
+        candidates = [pair for pair in zip(members.tolist(), terms.at(members), strict=True) if pair[1] != FALSE]
+        while candidates:
+            # One query clears many lanes, and halving finds the one that it does not.
+            if (point := self.possible(rewrite.any_of([term for _, term in candidates]))) is None:
+                return None
+            if len(candidates) == 1:
+                return candidates[0][0], point
+            half = len(candidates) // 2
+            in_first = self.possible(rewrite.any_of([term for _, term in candidates[:half]]))
+            candidates = candidates[:half] if in_first else candidates[half:]
+        return None
+
+    def forbid(self, actors: Actors, condition: Value, kind: str, span: Span, action: Callable[[int], str]) -> None:
+        """A fault if the condition can hold. `action` says what the thread in a lane then does."""
+        if found := self.find(actors, condition):
+            lane, point = found
+            self.fail(kind, action(lane), [(int(actors.threads[lane]), action(lane), span)], point)
+
+    def defined(self, actors: Actors, value: Value, use: str, span: Span) -> None:
+        if found := self.find_undefined(actors, value):
+            lane, point, cause = found
+            self.fail_undefined(int(actors.threads[lane]), use, span, cause, point)
+
+    def find_undefined(self, actors: Actors, value: Value) -> tuple[int, Point, Undefined] | None:
+        if not values.is_undefined(value):
+            return None
+        terms = as_terms(value, BOOL)
+        found = self.find(actors, values.mapped(lambda term: reaches(term, Taint.UNDEFINED), terms))
+        if not found:
+            return None
+        heads = (term.head for term in subterms(terms.at(np.array([found[0]]))))
+        return *found, next(head for head in heads if isinstance(head, Undefined))
+
+    def fail_undefined(self, thread: int, use: str, span: Span, cause: Undefined, point: Point) -> NoReturn:
+        action = f"{use} a value that is undefined because {cause.cause}"
+        self.fail(
+            "undefined", action + (f" ({cause.span.source})" if cause.span else ""), [(thread, action, span)], point
+        )
+
+    def differ(self, a: Term, b: Term, given: Term) -> Point | None:
+        """An input on which two values are not equal under the contract's semantics."""
+        problem, case = self._problem, self._case
+        if not a.template.children and not b.template.children and None not in map(rewrite.bits_of, (a, b)):
+            return self.possible(given) if rewrite.bits_of(a) != rewrite.bits_of(b) else None
+        if (a.template.taint | b.template.taint) & Taint.UNDEFINED:
+            return self.possible(given)
+        if case.point:
+            return None
+        given = rewrite.both(given, problem.given(case))
+        try:
+            refutation = problem.decider.decide([Goal(a, b, given), Goal(b, a, given)], problem.domain(case))
+        except Vacuous:
+            return self.possible(given)
+        return refutation and problem.completed(case, refutation.typical or refutation.point)
+
+    def steer(self, value: Value) -> None:
+        """Take a step toward knowing a value that addresses or threads depend on, if there is one to take."""
+        self._contents.promote(value)
+        symbols = value.symbols if isinstance(value, Affine) else set()
+        if isinstance(value, Terms):
+            heads = leaves(tuple(term.template for term in value.terms))
+            if all(isinstance(head, Index) for head in heads):
+                symbols = {symbol for head in heads for symbol in symbols_of(poly_of(head))}
+        try:
+            self._case.pin(symbol for symbol in symbols if symbol.kind is not Kind.POINTER)
+        except Undecided:
+            return
+
+    def known(self, actors: Actors, value: Value, what: str, span: Span) -> Bits:
+        if isinstance(value, KNOWN):
+            return value
+        self.defined(actors, value, f"takes for {what}", span)
+        self.steer(value)
+        raise Stuck(f"{what} depends on data", span)
+
+
+def uniform_guard(guard: Value) -> Term | None:
+    """A condition that is part of every lane's guard."""
+    if not isinstance(guard, Terms):
+        return None
+    size = guard.pattern.size or 1
+    shared = set.intersection(*(rewrite.conjuncts(term) for term in set(guard.at(np.arange(size)))))
+    return min(shared, key=lambda term: term.template.serial, default=None)

@@ -1,0 +1,156 @@
+"""The contents of the tensors after each step of a side."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import evolve, frozen
+
+from equikern.engine.contents import Contents, Initial, truth_bits, unravel
+from equikern.engine.executor import Executor
+from equikern.engine.grid import Patch, patch_of, patches_of
+from equikern.engine.interference import find_meeting
+from equikern.engine.lookup import Lookup
+from equikern.engine.problem import Problem
+from equikern.engine.safety import Fault
+from equikern.engine.spec import Reader
+from equikern.engine.team import Geometry, Team
+from equikern.ir.contract import Assignment, Launch, Semantics, Step
+from equikern.ir.source import Stuck
+from equikern.semantics import values
+from equikern.semantics.affine import Affine
+from equikern.semantics.cases import Case
+from equikern.semantics.domain import Buffer
+from equikern.semantics.lanes import Terms, Vector
+from equikern.semantics.proof import OutOfTime
+from equikern.semantics.substitution import instantiate
+from equikern.semantics.symbolic import Symbolic
+from equikern.semantics.values import Value
+
+MAX_TEAM = 1 << 17  # threads that may run together, when blocks must be taken one by one
+
+
+@frozen(eq=False)
+class After:
+    """What a step makes of the contents `before` it."""
+
+    problem: Problem
+    before: Contents
+
+    def writes(self, tensor: str) -> bool:
+        raise NotImplementedError
+
+    def read_written(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
+        raise NotImplementedError
+
+    def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
+        read = self.read_written if self.writes(buffer.name) else self.before.read
+        return read(semantics, buffer, offset, size)
+
+    def read_at(self, semantics: Symbolic, buffer: Buffer, offset: Terms) -> Value:
+        if self.writes(buffer.name):
+            raise Stuck(f"{buffer.name} is computed, and then read at an index that is computed from data")
+        return self.before.read_at(semantics, buffer, offset)
+
+    def promote(self, value: Value) -> None:
+        self.before.promote(value)
+
+
+@frozen(eq=False)
+class Assigned(After):
+    step: Assignment
+    reader: Reader
+
+    @classmethod
+    def of(cls, problem: Problem, step: Assignment, before: Contents) -> Assigned:
+        return cls(problem, before, step, Reader(problem.sizes, problem.buffers, before, problem.proof))
+
+    def writes(self, tensor: str) -> bool:
+        return tensor in self.step.values
+
+    def read_written(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
+        index, inside = unravel(semantics.case, buffer, offset)
+        value = self.reader.read(
+            semantics, self.step.values[buffer.name], [part * (inside * 1) for part in index], size
+        )
+        if np.all(inside):
+            return value
+        gap = self.before.read(semantics, buffer, offset, size)
+        return semantics.select(truth_bits(inside), value, gap, buffer.dtype.type.bits)
+
+
+@frozen(eq=False)
+class Launched(After):
+    executor: Executor
+    geometry: Geometry
+    patches: Sequence[Patch]
+
+    def writes(self, tensor: str) -> bool:
+        return any(trace.writes(tensor) for patch in self.patches for trace in patch.traces)
+
+    def read_written(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
+        bits, unwritten = buffer.dtype.type.bits, np.ones(size, bool)
+        pieces: list[tuple[Vector | None, Value]] = []
+        for hit in Lookup(self.problem, semantics, self.patches, buffer.name).hits(offset, size):
+            pieces.append((hit.members, hit.value(bits)))
+            unwritten[hit.members] = False
+        if len(rest := np.flatnonzero(unwritten)):
+            pieces.append((rest, self.before.read(semantics, buffer, offset.take(rest), len(rest))))
+        return specialised(values.merge(size, pieces, bits), semantics.case, bits)
+
+
+def specialised(value: Value, case: Case, bits: int) -> Value:
+    """A value from a wider case, in the symbols of this one."""
+    for _ in range(2):  # the symbols of elements are renamed along with their indices, and may then be known
+        value = instantiate(value, {symbol: Affine.of_poly(poly) for symbol, poly in case.values.items()}, bits)
+    return value
+
+
+def run_steps(problem: Problem, steps: Sequence[Step], initial: Initial) -> Contents:
+    """Raises `Fault`, with the contents that the faulty launch started from."""
+    contents: Contents = initial
+    for step in steps:
+        contents = (
+            Assigned.of(problem, step, contents) if isinstance(step, Assignment) else launched(problem, step, contents)
+        )
+    return contents
+
+
+def launched(problem: Problem, launch: Launch, before: Contents) -> Launched:
+    kernel = launch.kernel
+    if problem.contract.semantics is Semantics.REAL:
+        from equikern.semantics.real.idioms import recognise
+
+        kernel = recognise(kernel)
+    problem.proof.progress(f"running {kernel.name}")
+    empty = Launched(problem, before, Executor(problem, launch, kernel, Symbolic), Geometry.of(launch, problem), ())
+    try:
+        return evolve(empty, patches=_patches(empty)) if empty.geometry.blocks else empty
+    except Fault as fault:
+        fault.launch = empty
+        raise
+
+
+def _patches(launch: Launched) -> Sequence[Patch]:
+    """With a symbolic block, if the blocks keep to themselves; otherwise with all of them at once."""
+    problem, geometry = launch.problem, launch.geometry
+    fits = geometry.blocks * geometry.stride <= MAX_TEAM
+    try:
+        patches = patches_of(launch.executor, geometry, launch.before)
+        meeting = find_meeting(problem, patches)
+        if meeting is None:
+            return patches
+        if not fits:
+            patch_of(launch.executor, Team.of(geometry, meeting.blocks), Case(), launch.before)
+            raise Fault("race", "two blocks touch one element", (), meeting.point, meeting.blocks)
+    except Stuck as stuck:
+        if not fits or geometry.blocks == 1 or isinstance(stuck, OutOfTime):
+            raise
+    whole = Team.numbered(geometry, 0, geometry.blocks)
+    patches = [patch_of(launch.executor, whole, Case(), launch.before)]
+    if meeting := find_meeting(problem, patches):
+        blocks = [whole.block_at(number, meeting.point.value) for number in range(math.prod(geometry.grid))]
+        raise Fault("race", "two threads touch one element", (), meeting.point, blocks)
+    return patches

@@ -1,0 +1,127 @@
+"""From a contract to its outcome."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import time
+from collections.abc import Callable, Mapping
+
+from attrs import evolve
+
+from equikern.backends import race
+from equikern.engine.compare import Discrepancy, compare
+from equikern.engine.contents import Contents, Initial, Promote
+from equikern.engine.goals import Vacuous
+from equikern.engine.options import Options
+from equikern.engine.outcome import Kind, Outcome, Witness
+from equikern.engine.problem import Problem
+from equikern.engine.replay import replay_discrepancy, replay_fault
+from equikern.engine.safety import Fault
+from equikern.engine.steps import Assigned, run_steps
+from equikern.ir.contract import Contract, Role, Semantics
+from equikern.ir.source import Stuck
+from equikern.ir.tensor import evaluate
+from equikern.semantics.inputs import Style
+from equikern.semantics.memo import verification
+from equikern.semantics.proof import Proof
+
+_OPENERS = {"a", "an", "it", "lanes", "no", "the", "thread", "threads", "time", "too", "what", "whether", "which"}
+
+
+def verify(contract: Contract, options: Options, progress: Callable[[str], None] = lambda stage: None) -> Outcome:
+    """Raises only `InputError`."""
+    proof = Proof(time.monotonic() + options.timeout, progress)
+    outcome = Outcome(Kind.VACUOUS, "No sizes meet the assumptions.", "vacuous", Witness({}))
+    for chosen in itertools.product(*contract.sizes.values()):
+        sizes = dict(zip(contract.sizes, chosen, strict=True))
+        if all(evaluate(condition, sizes) for condition in contract.assume):
+            outcome = verify_at(contract, sizes, options, proof)
+            if outcome.kind is not Kind.PROVED:
+                break
+    return outcome
+
+
+def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, proof: Proof) -> Outcome:
+    race.forget()
+    with verification():
+        initial = Initial()
+        while True:
+            problem = Problem(contract, sizes, options, proof, initial)
+            try:
+                outcome = _settle(problem)
+            except Promote as promotion:
+                initial = Initial(initial.promoted | promotion.tensors)
+                continue
+            except Vacuous:
+                detail = "An element of the output is defined on no input, so nothing would be proved."
+                outcome = Outcome(Kind.VACUOUS, detail, "vacuous", Witness(sizes))
+            except Stuck as stuck:
+                place = stuck.span and stuck.span.source
+                outcome = Outcome(Kind.UNKNOWN, _sentence(stuck.message), suspect=place, stuck_at=str(stuck))
+            return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas))
+
+
+def _settle(problem: Problem) -> Outcome:
+    contract, sides = problem.contract, []
+    for steps in filter(None, (contract.steps, contract.other)):
+        try:
+            sides.append(run_steps(problem, steps, problem.initial))
+        except Fault as fault:
+            return _unsafe(problem, fault, in_reference=bool(sides))
+    ours, theirs = sides[0], sides[1] if contract.other else None
+    outputs = [buffer for buffer in problem.buffers.values() if buffer.role in (Role.OUT, Role.INOUT)]
+    try:
+        for buffer in outputs:
+            compare(problem, buffer, ours, theirs)
+    except Discrepancy as found:
+        return _counterexample(problem, found, ours, theirs)
+    if theirs is None:
+        return Outcome(Kind.PROVED, "Safe on every input.")
+    floats = [b.name for b in problem.buffers.values() if b.dtype.type.is_float and b.role in (Role.IN, Role.INOUT)]
+    if contract.semantics is not Semantics.BITS and (
+        unbounded := [name for name in floats if not problem.buffers[name].range]
+    ):
+        problem.proof.assume(f"{', '.join(unbounded)}: any value within the format's finite range")
+    count = sum(buffer.count for buffer in outputs)
+    detail = f"Safe, and all {count:,} outputs agree under {contract.semantics.value} semantics, on every input."
+    return Outcome(Kind.PROVED, detail, notes=getattr(problem.decider, "notes", {}))
+
+
+def _unsafe(problem: Problem, suspected: Fault, in_reference: bool) -> Outcome:
+    fault = replay_fault(suspected, suspected.point)
+    if fault is None:
+        span = suspected.events[-1].span if suspected.events else None
+        raise Stuck(f"it may be that {suspected.detail}, but no replay shows it", span)
+    typical = minimal = Witness(problem.sizes, fault.point.inputs, events=fault.events)
+    zeros = evolve(fault.point, inputs=evolve(fault.point.inputs, style=Style.ZEROS, styles={}))
+    if not problem.contract.requires and (simple := replay_fault(suspected, zeros)) and simple.events == fault.events:
+        minimal = Witness(problem.sizes, zeros.inputs, events=fault.events)
+    doers = [f"thread {e.thread} of block {e.block} {e.action} at {e.span.source}" for e in fault.events[:2]]
+    story = doers[0] if len(doers) == 1 else f"{fault.detail}: {', and '.join(doers)}"
+    detail = _sentence(f"the fault is the reference's: {story}" if in_reference else story)
+    return Outcome(Kind.UNSAFE, detail, fault.kind, minimal, typical, fault.events[-1].span.source)
+
+
+def _counterexample(problem: Problem, found: Discrepancy, ours: Contents, theirs: Contents | None) -> Outcome:
+    problem.proof.progress("replaying the witness")
+    witnesses = list(filter(None, (replay_discrepancy(problem, found, p, ours, theirs) for p in found.points)))
+    if not witnesses:
+        raise Stuck(f"{found.buffer.name} may be wrong, but no replay shows it", found.suspect)
+    mismatch = witnesses[0].mismatch
+    assert mismatch is not None
+    element = f"{mismatch.output}[{', '.join(map(str, mismatch.index))}]"
+    if found.unwritten is not None:
+        whose = "The fault is the reference's: " if found.unwritten is theirs else ""
+        fault, detail = "unwritten", f"{whose}{element} is never written, or depends on memory that nothing wrote."
+    else:
+        other = "spec" if isinstance(theirs, Assigned) else "reference"
+        fault = "nan" if math.isnan(mismatch.kernel_value) else "mismatch"
+        detail = f"{element} is {mismatch.kernel_value:.9g} where the {other} has {mismatch.spec_value:.9g}."
+    suspect = found.suspect and found.suspect.source
+    return Outcome(Kind.COUNTEREXAMPLE, detail, fault, witnesses[0], witnesses[-1], suspect)
+
+
+def _sentence(text: str) -> str:
+    """Only a word of ours takes a capital: the text may start with the name of a tensor."""
+    return (text[0].upper() + text[1:] if text.split()[0] in _OPENERS else text) + "."
