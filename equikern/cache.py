@@ -13,6 +13,7 @@ from attrs import evolve
 
 from equikern.backends import solvers
 from equikern.ir.contract import Contract
+from equikern.lemmas import library
 from equikern.settings import Settings
 
 _LAYERS = ("", ".backends", ".checker", ".engine", ".frontends", ".ir", ".lemmas", ".semantics")
@@ -26,7 +27,7 @@ def key(variants: Mapping[str, Contract], settings: Settings) -> str | None:
         solvers.resolve(settings.solvers or solvers.DEFAULT),
         settings.cross_check,
     )
-    packs = _digest(file for path in map(Path, settings.lemmas) for file in (path, *sorted(path.rglob("*.toml"))))
+    packs = _digest(file for path in settings.lemmas for file in library.files(Path(path)))
     try:
         return hashlib.sha256(pickle.dumps((dict(variants), repr(chosen), packs, _installation()))).hexdigest()
     except RecursionError:
@@ -41,10 +42,11 @@ def versions(libraries: Iterable[str]) -> dict[str, str | None]:
 
 @functools.cache
 def _installation() -> str:
-    """Equikern's own code, grammars and lemma packs, and the versions of what it relies on."""
+    """Equikern's own code, grammars and lemma packs, the installed packs, and the versions of its libraries."""
     folders = (Path(importlib.import_module(f"equikern{layer}").__path__[0]) for layer in _LAYERS)
     files = {file for folder in folders for file in folder.rglob("*") if file.suffix in (".py", ".lark", ".toml")}
-    return f"{_digest(sorted(files))} {versions(_LIBRARIES)} {solvers.versions()}"
+    installed = [pack.digest for pack in library.installed()]
+    return f"{_digest(sorted(files))} {installed} {versions(_LIBRARIES)} {solvers.versions()}"
 
 
 def _digest(files: Iterable[Path]) -> str:

@@ -18,6 +18,7 @@ from attrs import evolve
 
 from equikern.ir.source import InputError, Stuck
 from equikern.job import Job, Report, Stage, unknown
+from equikern.lemmas import library
 from equikern.pool import Pool, Watch
 from equikern.results import Result
 from equikern.sources import lines_of, whereabouts
@@ -78,7 +79,7 @@ def _portable(job: Job) -> Job:
 def _luggage(job: Job) -> dict[str, bytes]:
     """The target and the lemma packs, with every file that they name, include or import, and that lies nearby."""
     pending = [Path(path) for path in (job.target.path, job.target.reference) if path]
-    pending += [file for path in map(Path, job.settings.lemmas) for file in (path, *path.rglob("*.toml"))]
+    pending += [file for path in job.settings.lemmas for file in library.files(Path(path))]
     files: dict[str, bytes] = {}
     while pending:
         file = pending.pop()

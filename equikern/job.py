@@ -10,7 +10,6 @@ from typing import Any
 
 from attrs import asdict, define, evolve, field, frozen
 
-from equikern import cache
 from equikern.alarm import Expired, alarm
 from equikern.backends import race
 from equikern.backends.query import Record
@@ -121,7 +120,11 @@ class _Attempt:
         variants = claim.variants()
         names = dict.fromkeys(launch.kernel.name for contract in variants.values() for launch in launches(contract))
         self._advance(kernel=claim.name or ", ".join(names), doing="verifying")
-        self._note(reached=_reached(variants), key=cache.key(variants, settings) if settings.cache else None)
+        self._note(reached=_reached(variants))
+        if settings.cache:
+            from equikern import cache
+
+            self._note(key=cache.key(variants, settings))
         if self.report.key in self.job.known:
             return
         queries: list[Record] = []
