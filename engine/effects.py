@@ -60,8 +60,8 @@ def _field(run: Run, field: Field) -> tuple[Value, int]:
 
 
 def _param(run: Run, group: Group, step: Step, start: int) -> list[Value]:
-    assert isinstance(step.operation.data, int)
-    fields = [(offset, *_field(run, field)) for offset, field in run.launch.arguments[step.operation.data]]
+    number = [parameter.name for parameter in run.launch.kernel.parameters].index(str(step.operation.data))
+    fields = [(offset, *_field(run, field)) for offset, field in run.launch.arguments[number]]
 
     def piece(start: int, size: int) -> Value:
         for offset, value, width in fields:

@@ -8,7 +8,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from equikern.engine.contents import Initial
-from equikern.engine.decide import Decider
+from equikern.engine.decide import Decider, decider_for
 from equikern.engine.options import Options
 from equikern.engine.search import satisfy
 from equikern.engine.spec import requirements
@@ -78,11 +78,7 @@ class Problem:
 
     @cached_property
     def decider(self) -> Decider:
-        if self.contract.semantics is Semantics.REAL:
-            return Decider(self.contract, self.proof, self.options)
-        from equikern.engine.floats import decider
-
-        return decider(self.contract, self.proof, self.options)
+        return decider_for(self.contract, self.proof, self.options)
 
     @cached_property
     def positional(self) -> bool:
