@@ -53,9 +53,9 @@ def _compiled(path: Path, defines: Defines) -> Module:
         from equikern.frontends.ptx.compile import compile_cuda
 
         return _lowered(compile_cuda(path, defines), str(path), ".ptx")
-    from equikern.frontends.amdgpu import tools
+    from equikern.frontends.amdgpu import hip, mlir
 
-    return tools.load_mlir(path) if path.suffix.lower() == ".mlir" else tools.load_hip(path, defines)
+    return mlir.load(path) if path.suffix.lower() == ".mlir" else hip.load(path, defines)
 
 
 def _relocated(source: str, path: Path) -> str:

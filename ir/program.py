@@ -56,6 +56,7 @@ class Parameter:
     type: Type | None = None  # None for a structure
     pointer: bool | None = None  # None where the file does not say
     optional: bool = False  # may be left out of a launch, and is then zero
+    rank: int | None = None  # of a view: a tensor's address, then its extents and its strides, in 64 bits each
 
 
 @frozen

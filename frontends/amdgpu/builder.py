@@ -10,7 +10,7 @@ from attrs import frozen
 from equikern.frontends.amdgpu.layout import float_bits
 from equikern.frontends.amdgpu.syntax import Malformed, Unsupported
 from equikern.ir.ops import Flag, Op, Operation, Rounding
-from equikern.ir.program import Block, Immediate, Instruction, Operand, Register
+from equikern.ir.program import Block, Immediate, Instruction, Operand, Parameter, Register
 from equikern.ir.source import Span
 from equikern.ir.types import BOOL, I32, Type, integer
 
@@ -59,7 +59,7 @@ class Builder:
         self.instructions: list[Instruction] = []
         self.definitions: dict[Operand, Instruction] = {}  # of the registers that one pure instruction writes
         self.guards: dict[Operand, tuple[Operand, Operand, Operand]] = {}  # what `unless_overlap` made, and of what
-        self.segments: dict[Operand, tuple[str, Operand]] = {}  # pointers to kernel arguments: which, and the offset
+        self.segments: dict[Operand, tuple[Parameter | str, Operand]] = {}  # pointers to arguments: which, and how far
         self.data: set[Operand] = set()  # registers known to come from memory or from floats
         self._label = "entry"
         self._count = 0

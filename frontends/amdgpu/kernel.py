@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping, Sequence
 
 import attrs
 
@@ -27,13 +28,20 @@ from equikern.ir.validate import validate
 _SCRATCH_POINTERS = 2  # that Triton appends to a kernel's parameters
 
 
+@attrs.frozen
+class Generated:
+    """What is known of IR that we had a tool make from the user's file. The IR's own lines then mean nothing."""
+
+    chip: str
+    ranks: Mapping[str, Sequence[int | None]] = attrs.field(factory=dict)  # by kernel: of parameters that are views
+
+
 def lower(text: str, file: str) -> Module:
     """The kernels in a file of LLVM IR."""
-    return lower_module(parse(text, file), file, generated=False)
+    return lower_module(parse(text, file), file)
 
 
-def lower_module(module: syntax.Module, file: str, *, generated: bool, chip: str | None = None) -> Module:
-    """`generated` says that `file` is the source which the IR was made from, so that the IR's lines mean nothing."""
+def lower_module(module: syntax.Module, file: str, generated: Generated | None = None) -> Module:
     if (triple := re.search(r'triple *= *"([^"]*)', module.header)) and not triple[1].startswith(("amdgcn", "amdgpu")):
         raise InputError(f"the IR is for `{triple[1]}`, not for an AMD GPU", Span(file, 0))
     origins = Origins(module.metadata)
@@ -42,12 +50,11 @@ def lower_module(module: syntax.Module, file: str, *, generated: bool, chip: str
         origin = origins.of(tail)
         return origin or Span(file, 0) if generated else Span(file, line, origin=origin)
 
-    triton = not generated and "LLVMDialectModule" in module.header
     kernels = []
     for function in module.functions.values():
         if "amdgpu_kernel" in function.words:
             try:
-                kernels.append(_kernel(module, function, locate, triton, chip))
+                kernels.append(_kernel(module, function, locate, generated))
             except (Malformed, Unsupported, RecursionError) as error:
                 reason = "a type or a constant nests too deeply" if isinstance(error, RecursionError) else error
                 raise InputError(f"cannot read the kernel: {reason}", locate(function.line, function.tail)) from None
@@ -56,18 +63,19 @@ def lower_module(module: syntax.Module, file: str, *, generated: bool, chip: str
     return validate(Module(file, tuple(kernels)))
 
 
-def _kernel(module: syntax.Module, function: syntax.Function, locate: Locate, triton: bool, chip: str | None) -> Kernel:
+def _kernel(module: syntax.Module, function: syntax.Function, locate: Locate, generated: Generated | None) -> Kernel:
     span, attributes = locate(function.line, function.tail), module.attributes_of(function)
-    builder = Builder(span)
-    chip = target.named_chip(module.header, attributes) or chip
+    name, builder = plain_name(function.name), Builder(span)
+    chip = target.named_chip(module.header, attributes) or (generated.chip if generated else None)
+    triton = not generated and "LLVMDialectModule" in module.header
     gpu = target.target_of(chip or target.DEFAULT_CHIP, attributes)
     if not chip:
         builder.note(f"the file names no chip, and is read as for {gpu.chip} with waves of {gpu.wave}")
     if re.search(r'preserve-?sign|positive-?zero|denormal[^ ]*dynamic|-fp-math"="true"', attributes):
         builder.note("flushing subnormals, and the kernel's other float modes, keep real values", Flag.REAL_ONLY)
     context = Context(module, Layouts(module.types), builder, gpu, contracts=triton)
-    declared = [_parameter(context, parameter) for parameter in function.parameters]
-    Frame(context, locate, (function,), [value for _, value in declared]).run(lambda _: builder.end(Op.EXIT))
+    parameters, arguments = _parameters(context, function, generated.ranks.get(name, ()) if generated else ())
+    Frame(context, locate, (function,), arguments).run(lambda _: builder.end(Op.EXIT))
 
     sizes = re.search(r'"amdgpu-flat-work-group-size"="\d+, *(\d{1,4})"', attributes)
     max_threads = int(sizes[1]) if sizes else 1024
@@ -75,9 +83,8 @@ def _kernel(module: syntax.Module, function: syntax.Function, locate: Locate, tr
     blocks = [attrs.evolve(block, instructions=tuple(join_fences(block.instructions))) for block in builder.blocks]
     blocks[0] = attrs.evolve(blocks[0], instructions=(*builder.prologue, *blocks[0].instructions))
     tidied = tidy(blocks, builder.guards, limits)
-    parameters = [parameter for parameter, _ in declared]
     return Kernel(
-        plain_name(function.name),
+        name,
         _with_scratch(parameters, tidied) if triton else tuple(parameters),
         tuple(context.variables.values()),
         tidied,
@@ -90,18 +97,37 @@ def _kernel(module: syntax.Module, function: syntax.Function, locate: Locate, tr
     )
 
 
+def _parameters(
+    context: Context, function: syntax.Function, ranks: Sequence[int | None]
+) -> tuple[list[Parameter], list[Value]]:
+    """MLIR spreads a view over two pointers, an offset, and its extents and strides. A launch gives it as one."""
+    b, views = context.builder, iter(ranks)
+    parameters: list[Parameter] = []
+    arguments: list[Value] = []
+    while len(arguments) < len(function.parameters):
+        first = function.parameters[len(arguments)]
+        if (rank := next(views, None)) is None:
+            parameter, value = _parameter(context, first)
+            arguments.append(value)
+        else:
+            parameter = Parameter(str(first.value), 8 + 16 * rank, pointer=True, rank=rank)
+            address, *shape = launch.read(b, parameter, constant(0, I64), 0, [I64] * (1 + 2 * rank))
+            arguments += [(leaf,) for leaf in (address, address, constant(0, I64), *shape)]
+        parameters.append(parameter)
+    return parameters, arguments
+
+
 def _parameter(context: Context, parameter: syntax.Typed) -> tuple[Parameter, Value]:
     b, layouts, name = context.builder, context.layouts, str(parameter.value)
-    pointer = launch.pointer(b, name, constant(0, I64))
     if referent := syntax.argument(parameter.words, "byref"):
-        return Parameter(name, layouts.size(parse_type(referent)), pointer=False), (pointer,)
+        declared = Parameter(name, layouts.size(parse_type(referent)), pointer=False)
+        return declared, (launch.pointer(b, declared, constant(0, I64)),)
     type = layouts.resolve(parameter.type)
-    value = tuple(
-        leaf for place, types in parts(layouts, Place(b, 4, (pointer,), 1), type) for leaf in place.load(types)
-    )
-    scalar = isinstance(type, syntax.Scalar | syntax.Pointer) and len(value) == 1
+    scalar = isinstance(type, syntax.Scalar | syntax.Pointer) and len(layouts.leaves(type)) == 1
     leaf = layouts.element(type) if scalar else None
-    return Parameter(name, layouts.size(type), leaf, isinstance(type, syntax.Pointer)), value
+    declared = Parameter(name, layouts.size(type), leaf, isinstance(type, syntax.Pointer))
+    start = Place(b, 4, (launch.pointer(b, declared, constant(0, I64)),), 1)
+    return declared, tuple(leaf for place, types in parts(layouts, start, type) for leaf in place.load(types))
 
 
 def _with_scratch(parameters: list[Parameter], blocks: tuple[Block, ...]) -> tuple[Parameter, ...]:

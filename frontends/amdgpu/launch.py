@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from equikern.frontends.amdgpu.builder import Builder, Value, Word, constant, known
+from equikern.frontends.amdgpu.builder import FALSE, Builder, Value, Word, constant, known
 from equikern.frontends.amdgpu.context import Rule, Site
 from equikern.frontends.amdgpu.syntax import Unsupported
 from equikern.ir.ops import Op, Operation
-from equikern.ir.program import Operand
+from equikern.ir.program import Operand, Parameter, Register
 from equikern.ir.types import I16, I32, I64, Type
 
 _IMPLICIT, _DISPATCH = "the implicit arguments", "the dispatch packet"
+_MOST_BYTES = 4096
 _Reader = Callable[[Builder, str], Operand]
 
 
@@ -44,24 +45,41 @@ _FIELDS: dict[str, tuple[tuple[int, Type, _Reader], ...]] = {
 }
 
 
-def pointer(b: Builder, segment: str, offset: Operand) -> Operand:
+def pointer(b: Builder, segment: Parameter | str, offset: Operand) -> Operand:
     """A pointer into a parameter or a table of the launch. Only `read` can follow it."""
     register = b.register(I64)
     b.segments[register] = segment, offset
     return register
 
 
-def read(b: Builder, segment: str, offset: Operand, more: int, types: Sequence[Type]) -> Value:
+def read(b: Builder, segment: Parameter | str, offset: Operand, more: int, types: Sequence[Type]) -> Value:
     if choice := b.made_by(Op.SELECT, offset):
         condition, *arms = choice.operands
         return tuple(map(partial(b.select, condition), *(read(b, segment, arm, more, types) for arm in arms)))
+    if isinstance(segment, Parameter) and isinstance(offset, Register):
+        return tuple(_indexed(b, segment, Word(b, offset) + (more + n * t.bits // 8), t) for n, t in enumerate(types))
     start = known(offset, f"an offset into {segment}") + more
     return tuple(_field(b, segment, start + index * type.bits // 8, type) for index, type in enumerate(types))
 
 
-def _field(b: Builder, segment: str, offset: int, type: Type) -> Operand:
-    if segment not in _FIELDS:
-        return b.once(Operation(Op.PARAM, type, data=segment), constant(offset))
+def _indexed(b: Builder, parameter: Parameter, offset: Word, type: Type) -> Operand:
+    """An element of an array in a structure, as a choice among all that it could be."""
+    if parameter.size > _MOST_BYTES:
+        raise Unsupported(f"an index into a parameter of {parameter.size} bytes")
+    size, result = type.bits // 8, b.undefined(type)
+    b.unsupported("a read of a parameter that is not aligned", b.negate((offset & size - 1).equals(0)))
+    b.check(offset.below(max(parameter.size - size + 1, 0)), f"reads outside the parameter {parameter.name}")
+    for start in range(0, parameter.size - size + 1, size):
+        result = b.select(offset.equals(start), _field(b, parameter, start, type), result)
+    return result
+
+
+def _field(b: Builder, segment: Parameter | str, offset: int, type: Type) -> Operand:
+    if isinstance(segment, Parameter):
+        if offset + type.bits // 8 > segment.size:
+            b.check(FALSE, f"reads outside the parameter {segment.name}")
+            return b.undefined(type)
+        return b.once(Operation(Op.PARAM, type, data=segment.name), constant(offset))
     for start, field, reader in _FIELDS[segment]:
         index, rest = divmod(offset - start, field.bits // 8)
         count = type.bits // field.bits

@@ -82,6 +82,18 @@ def _composed(name: str, site: Site) -> Value:
     return site.each(partial(_COMPOSED[name], _applier(site.builder, site.element())))
 
 
+def _power(site: Site) -> Value:
+    """A small whole power, as a product."""
+    f, exponent = _applier(site.builder, site.element()), site.element(1)
+    whole = {(real(n, exponent) if exponent.is_float else constant(n, exponent)).bits: n for n in range(1, 9)}
+    counts = {known(leaf, "an exponent") for leaf in site.values[1]}
+    if len(counts) != 1 or not counts <= whole.keys():
+        raise Unsupported("an exponent other than 1 to 8")
+    count = whole[counts.pop()]
+    site.builder.note("a whole power is read as a product", Flag.REAL_ONLY)
+    return site.each(lambda x: reduce(partial(f, Op.FMUL), [x] * count), 1)
+
+
 def _multiply_add(site: Site) -> Value:
     f = _applier(site.builder, site.element(), Flag.FUSABLE)
     return site.each(lambda x, y, z: f(Op.FADD, f(Op.FMUL, x, y), z))
@@ -282,6 +294,7 @@ _SHARED: dict[str, Rule] = {  # what LLVM and OCML have under the same name
     **{name: partial(_simple, op, flags=flags) for name, (op, flags) in _EXTREMES.items()},
     **{name: partial(_composed, name) for name in _COMPOSED},
     "fmuladd": _multiply_add,
+    **dict.fromkeys(("pow", "powi", "pown"), _power),
     "ldexp": _scale,
 }
 _LLVM: dict[str, Rule] = {

@@ -11,11 +11,12 @@ from equikern.frontends.contracts.document import Entry
 from equikern.frontends.contracts.functions import parse_dtype
 from equikern.frontends.contracts.language import Names
 from equikern.frontends.kernels import plain_name
+from equikern.frontends.tensors.indices import mul
 from equikern.frontends.text import suggestion
 from equikern.ir.contract import Argument, ByValue, Declaration, Field, Pointer, Role, Scalar
 from equikern.ir.program import Kernel, Parameter
 from equikern.ir.source import InputError
-from equikern.ir.tensor import Number, dtype_of, show, whole
+from equikern.ir.tensor import INDEX, Number, dtype_of, show, whole
 from equikern.ir.types import DTYPES, DType
 
 NULL = Scalar(whole(0), DTYPES["u64"])
@@ -49,6 +50,8 @@ class Arguments:
         return (*map(self._argument, given, parameters), *(((0, NULL),) for _ in parameters[len(given) :]))
 
     def _argument(self, entry: Entry, parameter: Parameter) -> Argument:
+        if parameter.rank is not None:
+            return self._view(entry, parameter)
         laid = self._laid(entry, parameter)
         (_, first), *others = laid.fields
         # A structure may be over-aligned, and so padded further than its fields need.
@@ -58,6 +61,15 @@ class Arguments:
             found = f"a structure of {laid.size} bytes" if is_structure else self._describe(first)
             raise entry.error(f"the parameter {parameter.name} takes {describe(parameter)}, but this is {found}")
         return laid.fields
+
+    def _view(self, entry: Entry, parameter: Parameter) -> Argument:
+        field = self._field(entry, parameter)
+        tensor = self.tensors[field.tensor] if isinstance(field, Pointer) else None
+        if tensor is None or parameter.rank not in (0, len(tensor.shape)):
+            raise entry.error(f"the parameter {parameter.name} takes a tensor of rank {parameter.rank}")
+        strides = tensor.strides or [mul(*tensor.shape[axis + 1 :]) for axis in range(len(tensor.shape))]
+        numbers = (Scalar(number, INDEX) for number in (*tensor.shape, *strides) if parameter.rank)
+        return tuple((8 * place, item) for place, item in enumerate((field, *numbers)))
 
     def _suits(self, field: Field, parameter: Parameter) -> bool:
         takes_float = parameter.type is not None and parameter.type.is_float
