@@ -1,19 +1,19 @@
 """Reading elements of a tensor expression as values.
 
-A computed tensor is evaluated once, with a symbol for each axis, and that value is moved to the indices wanted. An
-axis for which this fails, because a mask or a division differs along it, is pinned: it takes its distinct wanted
-values, as lanes.
+A reduction is evaluated once, with a symbol for each axis that varies over the lanes, and that value is moved to the
+indices wanted. An axis for which this fails, because a mask or a division differs along it, is pinned: it takes its
+distinct wanted values, as lanes.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 from attrs import define, field
 
+from equikern.engine.contents import Contents
 from equikern.engine.spec import functions
 from equikern.engine.spec.folding import fold_prefixes
 from equikern.ir.source import InputError, Stuck
@@ -50,16 +50,6 @@ MAX_LANES = 1 << 20  # that one reduction evaluates at once
 TILE = 1 << 14  # a reduction that is much longer is made of tiles this long, which are translates of one
 
 
-class Source(Protocol):
-    """What the contract's tensors hold."""
-
-    def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value: ...
-
-    def read_at(self, semantics: Symbolic, buffer: Buffer, offset: Terms) -> Value: ...
-
-    def promote(self, value: Value) -> None: ...
-
-
 class _Pin(Exception):
     """These axes cannot stay symbolic."""
 
@@ -93,7 +83,7 @@ class _Family:
 
 
 class Reader:
-    def __init__(self, sizes: Mapping[str, int], buffers: Mapping[str, Buffer], before: Source, proof: Proof) -> None:
+    def __init__(self, sizes: Mapping[str, int], buffers: Mapping[str, Buffer], before: Contents, proof: Proof) -> None:
         self._sizes, self._buffers, self._before, self._proof = sizes, buffers, before, proof
         self._families: dict[Tensor, _Family] = {}
         self._semantics: Symbolic
@@ -117,6 +107,8 @@ class Reader:
         if tensor not in self._families:
             formula = partial(self._value, tensor.body)
             self._families[tensor] = self._family(tensor.axes, formula, tensor.dtype.type.bits)
+            if not isinstance(tensor.body, Reduce):  # lanes are cheap, and moving would copy all that lies below
+                self._families[tensor].pinned = set(tensor.axes)
         return self._member(self._families[tensor], index, size)
 
     def _given(self, buffer: Buffer, index: Sequence[Value], size: int) -> Value:
@@ -143,7 +135,7 @@ class Reader:
             free = {
                 symbol: (axis, number)
                 for axis, symbol, number in zip(family.axes, family.symbols, numbers, strict=True)
-                if axis not in family.pinned and number is not None
+                if axis not in family.pinned and number is not None and number.size
             }
             try:
                 value = self._general(family, index, size, {axis: symbol for symbol, (axis, _) in free.items()})

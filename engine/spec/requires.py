@@ -14,6 +14,7 @@ from functools import cached_property
 import numpy as np
 from attrs import define
 
+from equikern.engine.contents import Initial
 from equikern.engine.spec.reader import Reader
 from equikern.ir.source import Stuck
 from equikern.ir.tensor import Tensor, evaluate
@@ -22,12 +23,12 @@ from equikern.semantics import lanes, values
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, Split, Undecided
 from equikern.semantics.domain import Buffer
-from equikern.semantics.lanes import Terms, Vector
+from equikern.semantics.lanes import Vector
 from equikern.semantics.proof import Proof
 from equikern.semantics.substitution import instantiate, leaves, substituted
 from equikern.semantics.symbolic import Symbolic
 from equikern.semantics.symbols import Kind, Symbol
-from equikern.semantics.terms import TRUE, Index, Input, Term, node, subterms
+from equikern.semantics.terms import TRUE, Index, Input, Term, subterms
 from equikern.semantics.values import Value
 
 MAX_FACTS = 1 << 16  # that are tried for one requirement and one kind of read
@@ -41,7 +42,7 @@ def requirements(
     proof: Proof,
 ) -> Callable[[Iterable[Term]], list[Term]] | None:
     """`Domain.facts`: from input terms to the required conditions that are about them."""
-    reader, semantics = Reader(sizes, buffers, Unwritten(), proof), Symbolic(Case(bounds))
+    reader, semantics = Reader(sizes, buffers, Unpromoted(), proof), Symbolic(Case(bounds))
     each = [
         _Requirement(tensor, [int(evaluate(extent, sizes)) for extent in tensor.shape], reader, semantics)
         for tensor in requires
@@ -55,25 +56,7 @@ def requirements(
     return facts if requires else None
 
 
-class Unwritten:
-    """The tensors as they stand at launch, as plain input terms."""
-
-    def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
-        if buffer.init is not None:
-            return buffer.init
-        pieces = []
-        for base, members in offset.parts():
-            first = lanes.uniform(node(Input(buffer.dtype.type, buffer.name, buffer.axis, base)))
-            moves = np.broadcast_to(offset.offset, size)
-            pieces.append(
-                (members, lanes.translated(first, {buffer.axis: moves if members is None else moves[members]}))
-            )
-        return values.merge(size, pieces, buffer.dtype.type.bits)
-
-    def read_at(self, semantics: Symbolic, buffer: Buffer, offset: Terms) -> Value:
-        head = Input(buffer.dtype.type, buffer.name, buffer.axis)
-        return lanes.combine(lambda term: node(head, (term,)), offset)
-
+class Unpromoted(Initial):
     def promote(self, value: Value) -> None:
         """A fact is a term, so no element needs a symbol."""
 

@@ -7,8 +7,9 @@ import pytest
 import specs
 from hypothesis import given, settings
 
+from equikern.engine.contents import Initial
 from equikern.engine.spec import Reader, reader, requirements
-from equikern.engine.spec.requires import Unwritten
+from equikern.engine.spec.requires import Unpromoted
 from equikern.frontends import tensors
 from equikern.frontends.contracts.language import parse
 from equikern.ir.source import Stuck
@@ -23,7 +24,7 @@ from equikern.semantics.inputs import Inputs, as_values
 from equikern.semantics.memo import verification
 from equikern.semantics.proof import Proof
 from equikern.semantics.symbolic import Symbolic
-from equikern.semantics.symbols import Kind, Symbol, element
+from equikern.semantics.symbols import Kind, Symbol
 from equikern.semantics.terms import Input, node, subterms, templates_below
 
 
@@ -35,24 +36,12 @@ def fresh_terms():
 
 def dense(name, axis, dtype, shape):
     strides = tuple(math.prod(shape[n + 1 :]) for n in range(len(shape)))
-    return Buffer(name, axis, DTYPES[dtype], shape, strides)
+    return Buffer(name, axis, DTYPES[dtype], shape, strides, range=specs.INDEX_RANGE if name in "ij" else None)
 
 
 BUFFERS = {
     name: dense(name, n, dtype, specs.shape_of(name)) for n, (name, (dtype, _)) in enumerate(specs.TENSORS.items())
 }
-
-
-class Promoted(Unwritten):
-    """Elements of i and j are symbols, as they are once they have steered an address."""
-
-    def read(self, semantics, buffer, offset, size):
-        if buffer.name not in "ij":
-            return super().read(semantics, buffer, offset, size)
-        symbols = [element(buffer.name, offset.at(lane), *specs.INDEX_RANGE) for lane in range(offset.size or 1)]
-        bits = buffer.dtype.type.bits
-        pieces = [(np.array([n]), values.of_number(semantics.case.value(s), bits)) for n, s in enumerate(symbols)]
-        return values.merge(size, pieces, bits)
 
 
 def holds(case, point):
@@ -79,18 +68,18 @@ def read_all(tensor, source):
 
 @pytest.mark.parametrize("text", specs.EXPRESSIONS)
 def test_expression(text):
-    specs.assert_same(read_all(specs.built([text], ranged=True), Unwritten()), specs.by_numpy([text]))
+    specs.assert_same(read_all(specs.built([text], ranged=True), Unpromoted()), specs.by_numpy([text]))
 
 
 @pytest.mark.parametrize("text", ["x[i]", "sum(x, 1)[j]", "where(i >= 0, w[i], 0)", "pad(w, 1)[i]", "w[i % 4] * i"])
 def test_indices_that_are_symbols(text):
-    specs.assert_same(read_all(specs.built([text]), Promoted()), specs.by_numpy([text]))
+    specs.assert_same(read_all(specs.built([text]), Initial(frozenset("ij"))), specs.by_numpy([text]))
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(specs.chains)
 def test_chain(texts):
-    specs.assert_same(read_all(specs.built(texts), Unwritten()), specs.by_numpy(texts))
+    specs.assert_same(read_all(specs.built(texts), Unpromoted()), specs.by_numpy(texts))
 
 
 @pytest.mark.parametrize(
@@ -99,7 +88,7 @@ def test_chain(texts):
 def test_reductions_in_tiles_and_halves(text, monkeypatch):
     monkeypatch.setattr(reader, "TILE", 5)
     monkeypatch.setattr(reader, "MAX_LANES", 8)
-    specs.assert_same(read_all(specs.built([text]), Unwritten()), specs.by_numpy([text]))
+    specs.assert_same(read_all(specs.built([text]), Unpromoted()), specs.by_numpy([text]))
 
 
 def large(text, **shapes):
@@ -111,7 +100,7 @@ def large(text, **shapes):
 def templates(text, index, size, **shapes):
     """How many templates the elements at an index take, in each case."""
     tensor, buffers = large(text, **shapes)
-    spec = Reader({}, buffers, Unwritten(), Proof())
+    spec = Reader({}, buffers, Unpromoted(), Proof())
     cases = explore(Case(), lambda case: spec.read(Symbolic(case), tensor, index(case), size))
     return [len(templates_below(term.template for term in value.terms)) for _, value in cases]
 
@@ -134,13 +123,13 @@ def test_sum_of_a_billion_terms():
 
 def test_only_an_index_out_of_range_is_undefined():
     tensor, buffers = large("(x[:, None] * 0 + y)[0, arange(-5, 5)]", x=(2,), y=(4,))
-    value = Reader({}, buffers, Unwritten(), Proof()).read(Symbolic(Case()), tensor, [Affine.of(np.arange(10))], 10)
+    value = Reader({}, buffers, Unpromoted(), Proof()).read(Symbolic(Case()), tensor, [Affine.of(np.arange(10))], 10)
     assert [bool(term.template.taint) for term in value.at(np.arange(10))] == [True, *[False] * 8, True]
 
 
 def test_power_with_an_unknown_domain_is_stuck():
     with pytest.raises(Stuck, match="fixed exponent"):
-        read_all(specs.built(["x ** y"]), Unwritten())
+        read_all(specs.built(["x ** y"]), Unpromoted())
 
 
 def facts_about(text, offset, base=()):
