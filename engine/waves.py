@@ -14,7 +14,7 @@ from equikern.engine.groups import AND, Actors, Group
 from equikern.engine.memory import rows, stacked
 from equikern.ir.ops import Flag, Layout, Op, Table, Tile
 from equikern.ir.source import Stuck
-from equikern.ir.types import BOOL, I32
+from equikern.ir.types import BOOL, I32, integer
 from equikern.semantics import values
 from equikern.semantics.integers import Bits, wrapped
 from equikern.semantics.lanes import Route, Terms, Vector, classify, route
@@ -176,15 +176,15 @@ def _tile_access(run: Run, group: Group, step: Step, address: Value, displacemen
     tile, space = step.operation.data, step.operation.space
     assert isinstance(tile, Tile) and space is not None
     way, offsets = _tile_routes(tile, _whole_waves(run, group, step, len(tile.lane[0])))
-    starts = values.take(run.safety.known(group, address, "the address of a tile", step.span), way)
-    assert isinstance(starts, values.KNOWN)
     repeat = route(stacked(len(tile.lane), len(group.threads)).lanes)
     actors = Actors(group.threads[repeat.lanes], values.take(group.guard, repeat))
-    stray = (starts + displacement) & step.operation.align - 1
-    if np.any(stray):
-        aligned = f"moves a tile whose row is not aligned to {step.operation.align}"
-        run.safety.forbid(actors, wrapped(stray != 0, 1), "alignment", step.span, lambda _: aligned)
-    return actors, starts + offsets.view(np.uint64)
+    type, apply = integer(space.address_bits), run.semantics.apply
+    starts = values.take(address, way)
+    stray = apply(plain(Op.AND, type), apply(plain(Op.ADD, type), starts, displacement), step.operation.align - 1)
+    if not isinstance(stray, values.KNOWN) or np.any(stray):
+        action = f"moves a tile whose row is not aligned to {step.operation.align}"
+        run.safety.forbid(actors, apply(plain(Op.LT, BOOL, type), 0, stray), "alignment", step.span, lambda _: action)
+    return actors, apply(plain(Op.ADD, type), starts, offsets.view(np.uint64))
 
 
 def _load_tile(run: Run, group: Group, step: Step, address: Value, displacement: int) -> list[Value]:
