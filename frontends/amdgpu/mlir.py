@@ -23,7 +23,7 @@ _PIPELINE = (
 _LOCATED = ("--mlir-print-debuginfo", "--mlir-print-local-scope")
 _GPU_MODULE = re.compile(r"^( *)gpu\.module .*\{\n((?:.*\n)*?)\1\}", re.MULTILINE)
 _LEFT_OVER = re.compile(
-    r'^ *(?:%\S+ = )?(?!llvm\.|rocdl\.)([a-z]+\.[\w.]+) .*?loc\("([^"]*)":(\d+):(\d+)', re.MULTILINE
+    r'^ *(?:%\S+ = )?(?!llvm\.|rocdl\.|builtin\.)([a-z]+\.[\w.]+) .*?loc\("([^"]*)":(\d+):(\d+)', re.MULTILINE
 )
 _SIGNATURE = re.compile(r"gpu\.func @(\S+?)\((.*)")
 _PARAMETER = re.compile(r"%arg\d+: (?:memref<((?:[\d?]+x)*))?")
