@@ -2,6 +2,7 @@
 
 COMMANDS = (
     "verify",
+    "init",
     "explain",
     "repro",
     "report",
