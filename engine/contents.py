@@ -100,7 +100,11 @@ class Initial:
         if not is_dense(buffer):
             raise Stuck(f"the view {buffer.name} is read at an index that is computed from data")
         head = Input(buffer.dtype.type, buffer.name, buffer.axis, garbage=is_garbage(buffer))
-        return lanes.combine(lambda index: node(head, (index,)), offset) if buffer.init is None else buffer.init
+        if buffer.init is not None:
+            return buffer.init
+        # The tensor's start is an operand, so that it stays put in lanes whose index moves within the same tensor.
+        start = lanes.reading(head, 0)
+        return lanes.combine(lambda origin, index: node(head, (index,), origin.offset(buffer.axis)), start, offset)
 
     def promote(self, value: Value) -> None:
         if isinstance(value, Terms):
