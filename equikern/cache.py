@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import importlib
+import io
 import pickle
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -13,6 +14,7 @@ from attrs import evolve
 
 from equikern.backends import solvers
 from equikern.ir.contract import Contract
+from equikern.ir.program import Kernel
 from equikern.lemmas import library
 from equikern.settings import Settings
 
@@ -28,10 +30,19 @@ def key(variants: Mapping[str, Contract], settings: Settings) -> str | None:
         settings.cross_check,
     )
     packs = _digest(file for path in settings.lemmas for file in library.files(Path(path)))
+    pickled = io.BytesIO()
     try:
-        return hashlib.sha256(pickle.dumps((dict(variants), repr(chosen), packs, _installation()))).hexdigest()
+        _Pickler(pickled).dump((dict(variants), repr(chosen), packs, _installation()))
     except RecursionError:
         return None
+    return hashlib.sha256(pickled.getvalue()).hexdigest()
+
+
+class _Pickler(pickle.Pickler):
+    """A pickle shows which objects are shared. For strings and kernels that varies with what a process has seen."""
+
+    def persistent_id(self, part: object) -> bytes | None:
+        return repr(part).encode() if isinstance(part, str | Kernel) else None
 
 
 def versions(libraries: Iterable[str]) -> dict[str, str | None]:

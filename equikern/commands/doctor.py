@@ -21,7 +21,7 @@ def command() -> None:
     from equikern.backends import solvers
 
     versions = cache.versions(_LIBRARIES) | solvers.versions()
-    faults = {solver.name: _fault_of(solver.name) for solver in solvers.DEFAULT}
+    faults = {name: _fault_of(name) for name in solvers.versions()}
     rows = [("equikern", f"{__version__} on Python {platform.python_version()}")]
     rows += [(name, f"{versions[name] or 'not found'}: {faults[name] or 'works'}") for name in faults]
     rows += [(name, _version_of(name) or f"not found; for {use}") for name, use in _COMPILERS.items()]

@@ -38,7 +38,7 @@ def _account(entry: Entry) -> Iterator[Row]:
     from equikern.sources import excerpt
 
     result, evidence = entry.result, entry.evidence
-    yield result.id or "", result.detail
+    yield result.id or "", text.gist(result)
     yield from (("against", line) for line in evidence.get("against", ()))
     if variants := result.notes.get("variants"):
         failing = [f"{label}: {kind}" for label, kind in variants.items() if kind != "PROVED"]

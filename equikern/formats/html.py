@@ -45,7 +45,8 @@ def _section(entry: Entry, seconds: float) -> dict[str, Any]:
         listings = _listings(result.places)
     return {
         "result": result,
-        "rows": [row for row in text.rows(result) if row[1] != result.detail and not row[0].startswith("step")],
+        "gist": text.gist(result),
+        "rows": [row for row in text.rows(result) if row[1] != text.gist(result) and not row[0].startswith("step")],
         "agents": agents,
         "steps": [(agents.index(text.agent(event)), event) for event in events],
         "listings": listings,

@@ -38,9 +38,9 @@ def table(entries: Iterable[Row]) -> Iterator[str]:
 
 
 def rows(result: Result) -> Iterator[Row]:
-    if result.verdict != "PASS":
-        yield result.id or "", result.detail
     witness: Mapping[str, Any] = result.witness or {}
+    if result.verdict != "PASS":
+        yield result.id or "", gist(result)
     if description := describe_witness(witness):
         yield "witness", description
     yield from schedule(witness)
@@ -56,6 +56,12 @@ def rows(result: Result) -> Iterator[Row]:
     yield from standing(result)
     if "stats" in result.notes:
         yield from (("solvers", line) for line in [*map(_SHARE.format_map, result.stats)] or ["no queries"])
+
+
+def gist(result: Result) -> str:
+    """The detail, without the steps that are shown apart."""
+    events = result.witness.events if result.witness else ()
+    return result.detail.partition(f": {agent(events[0])}")[0] if events else result.detail
 
 
 def condition(result: Result) -> Iterator[Row]:

@@ -1,0 +1,89 @@
+"""From a failure to a fix."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import equikern as ek
+from equikern.edits import edits
+
+needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+
+
+def repro():
+    return subprocess.run([sys.executable, Path("repro.py").absolute()], capture_output=True, text=True, cwd="/")
+
+
+@needs_nvcc
+def test_verify_explain_repro_fix_verify(gemm):
+    assert gemm.verify("gemm/wrong_tile_count.toml")[0] == 1
+    account = gemm.invoke("explain", "F-0001").stdout
+    old, new = (line.lstrip()[1:].strip() for line in account.splitlines()[-2:])
+    assert (old, new) == ("const int tiles = K / TILE;", "const int tiles = (K + TILE - 1) / TILE;")
+    assert len(account.splitlines()) <= 30
+    gemm.invoke("repro", "F-0001", "-o", "repro.py")
+    before = repro()
+    assert before.returncode == 1 and "of 24000 elements differ" in before.stdout
+
+    gemm.edit("gemm/wrong_tile_count.cu", old, new)
+    subprocess.run(["sh", "gemm/build.sh"], check=True)
+    assert repro().returncode == 0
+    assert gemm.verify("gemm/wrong_tile_count.toml")[0] == 0
+
+
+@needs_nvcc
+@pytest.mark.parametrize(
+    ("case", "added"), [("vec_add_off_by_one", "if (i < n)"), ("sgemm_missing_reuse_barrier", "__syncthreads();")]
+)
+def test_the_fix_is_made_in_source_built_with_a_macro(project, case, added):
+    project.copy(case)
+    project.verify(".")
+    lines = [line.strip() for line in project.invoke("explain", "F-0001").stdout.splitlines()]
+    assert any(line.startswith("+") and added in line for line in lines)
+
+
+def test_without_source_the_fix_is_made_in_the_ptx(gemm):
+    Path("gemm/missing_barrier.cu").unlink()
+    gemm.verify("gemm/missing_barrier.toml")
+    account = gemm.invoke("explain", "F-0001").stdout
+    assert "add a barrier, at gemm/missing_barrier.ptx" in account
+
+
+def test_an_edit_that_does_not_verify_is_not_suggested(project):
+    project.copy("vec_add")
+    Path("vec_add.cu").unlink()
+    project.edit("vec_add.ptx", "add.f32", "mul.f32")
+    project.verify(".")
+    assert "none among the 1 small edits" in project.invoke("explain", "F-0001").stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "kind", "edited"),
+    [
+        ("k.py", "pages = seq_len // PAGE", "COUNTEREXAMPLE", ["pages = (seq_len + PAGE - 1) // PAGE"]),
+        ("k.py", "row = tl.program_id(0)", "OVERFLOW", ["row = tl.program_id(0).to(tl.int64)"]),
+        ("k.cu", "int at = row * n;", "OVERFLOW", ["long long at = (long long)row * n;"]),
+        ("k.cu", "y[row * n] = 0;", "OVERFLOW", ["y[(long long)row * n] = 0;"]),
+        ("k.cu", "if (i <= p->n << 1)  // a < b", "UNSAFE", ["if (i < p->n << 1)  // a < b"]),
+    ],
+)
+def test_edits(file, line, kind, edited):
+    assert [edit.new for edit in edits(file, [line], {kind}, [1])] == edited
+
+
+@pytest.mark.parametrize("witness", ["minimal", "typical"])
+def test_a_case_rebuilds_the_failure(project, witness):
+    project.copy("sgemm_dropped_tile_vs_naive")
+    (result,) = ek.verify(".")
+    case = ek.load_case(result.id, witness=witness)
+    a, b, c, *sizes = case.kernel_args
+    assert (case.grid, sizes) == ((2, 2, 1), [20, 24, 37])
+    assert np.array_equal(a, case.spec_args["A"])
+    assert np.allclose(case.output("C"), a[:, :32] @ b[:32], atol=1e-4)
+    assert not case.compare().agrees
+    c[...] = 7  # as a launch of the user's own would
+    assert (case.output("C") == 7).all()
