@@ -8,14 +8,20 @@ from equikern.lemmas.library import Library
 from equikern.lemmas.pack import Lemma
 from equikern.semantics.domain import Domain
 from equikern.semantics.proof import Proof
+from equikern.semantics.real import forms
 from equikern.semantics.real.algebra import Algebra, negation
 from equikern.semantics.real.constants import Literals
 from equikern.semantics.real.extended import Arithmetic, Real
-from equikern.semantics.real.forms import ONE, ZERO, Value, multiply
+from equikern.semantics.real.forms import ONE, ZERO, Value, arguments, kind_of, multiply
 from equikern.semantics.real.laws import Law
+from equikern.semantics.real.masks import Masks
+from equikern.semantics.real.normal import monic
 from equikern.semantics.real.reading import Reader
 from equikern.semantics.real.signs import Case
 from equikern.semantics.terms import Term
+
+EFFORT = 3_000_000  # steps for one goal
+MAX_DIVISORS = 4
 
 
 class Attempt:
@@ -29,6 +35,8 @@ class Attempt:
         self.identities = Identities(self.algebra, proof, Matcher(library, self.used))
         self.arithmetic = Arithmetic(self.algebra, masks)
         self.reader = Reader(self.arithmetic, literals, domain, self.identities.implies, self.identities.spend)
+        self._masks = Masks(lambda term: monic(self.identities.compact((1, term))))
+        self._divisors: list[Value] = []  # of the other side, which are not zero
         self.unproved: Value | None = None  # the side condition that the last goal failed on
 
     def _may_apply(self, law: Law) -> bool:
@@ -39,8 +47,14 @@ class Attempt:
         return self._laws[law] is not None
 
     def prove(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
+        with self.identities.within(EFFORT):
+            return self._prove(kernel, other, given, thorough)
+        return False
+
+    def _prove(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
         reader, identities = self.reader, self.identities
         self.unproved = identities.left = None
+        self._divisors = []
         self.literals.on_other_side = True
         expected = reader.read(other)
         self.literals.on_other_side = False
@@ -64,7 +78,10 @@ class Attempt:
         """Prove a term's side conditions. If it is known to be `defined`, assume those that say so instead."""
         for condition, implied in self.reader.conditions(term, defined):
             if implied:
+                self._divisors += _divisor(condition)
                 narrowed = case.assuming(condition)
+            elif any(self._masks.needs(divisor, condition) for divisor in self._divisors[:MAX_DIVISORS]):
+                narrowed = case
             else:
                 holds = self.identities.vanishes(multiply(premise, negation(condition)), case, thorough)
                 narrowed = case if holds else None
@@ -80,3 +97,11 @@ class Attempt:
         if a.sign != b.sign or not a.sign:
             return [gap, *(negation(real.finite) for real in (a, b) if real.sign)]
         return [self.algebra.difference(a.finite, b.finite), multiply(a.finite, gap) if a.finite != ZERO else ZERO]
+
+
+def _divisor(condition: Value) -> list[Value]:
+    """The value that a condition says is not zero, if it says that."""
+    _, opposite = negation(condition)
+    if kind_of(opposite.template) == forms.EQUAL and arguments(opposite)[1] == ZERO:
+        return arguments(opposite)[:1]
+    return []

@@ -45,7 +45,7 @@ class Identities:
             raise Spent
 
     @contextmanager
-    def _within(self, steps: int) -> Iterator[None]:
+    def within(self, steps: int) -> Iterator[None]:
         outer, self._limit = self._limit, min(self._limit, self._steps + steps)
         try:
             with suppress(Spent):
@@ -54,7 +54,7 @@ class Identities:
             self._limit = outer
 
     def implies(self, premise: Value, conditions: Sequence[Value]) -> bool:
-        with self._within(EFFORT // 10):
+        with self.within(EFFORT // 10):
             case = self.everywhere.assuming(premise)
             return case is None or all(self.vanishes(multiply(premise, negation(c)), case) for c in conditions)
         return False
@@ -65,7 +65,7 @@ class Identities:
         if not residue[0]:
             return True
         for normaliser in (self.sealed, self.compact, self.all_written_out) if thorough else (self.sealed,):
-            with self._within(EFFORT * (10 if normaliser is self.sealed else 1)):
+            with self.within(EFFORT * (10 if normaliser is self.sealed else 1)):
                 form = normaliser(value)
                 if not form[0] or (normaliser is not self.sealed and self._from_lemmas(form, case)):
                     return True
@@ -93,7 +93,7 @@ class Identities:
 
     def _by_rewriting(self, value: Value, case: Case) -> bool:
         for _ in range(ROUNDS):
-            with self._within(EFFORT // 4):
+            with self.within(EFFORT // 4):
                 if not self.written_out(value)[0]:
                     return True
             rewritten = self.matcher.rewrite(value, case, self._holds) or self._without_tanh(value) or _cleared(value)

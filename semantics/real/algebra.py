@@ -161,11 +161,17 @@ class Algebra:
 
     def greater(self, a: Value, b: Value) -> Value:
         signs = self.signs(a, b)
-        return ZERO if 1 not in signs else ONE if len(signs) == 1 else apply(forms.GREATER, a, b)
+        return ZERO if 1 not in signs else ONE if len(signs) == 1 else self._compared(forms.GREATER, a, b)
 
     def equal(self, a: Value, b: Value) -> Value:
         signs = self.signs(a, b)
-        return ZERO if 0 not in signs else ONE if len(signs) == 1 else apply(forms.EQUAL, a, b)
+        return ZERO if 0 not in signs else ONE if len(signs) == 1 else self._compared(forms.EQUAL, a, b)
+
+    def _compared(self, kind: str, a: Value, b: Value) -> Value:
+        """Against zero, without the shift of a sum of exponentials."""
+        if ZERO in (a, b):
+            a, b = ((scale, monomial(_without_exp(term))) for scale, term in (a, b))
+        return apply(kind, a, b)
 
     def either(self, a: Value, b: Value) -> Value:
         return ONE if ONE in (a, b) else b if a == ZERO else a if b == ZERO else self.maximum(a, b)
@@ -192,6 +198,10 @@ def pieces(value: Value, depth: int = 0) -> list[Value]:
     cofactor = scale, monomial(powers)
     found = [piece for part in summands((1, sums[0])) for piece in pieces(multiply(cofactor, part), depth + 1)]
     return [(scale, term) for term, scale in forms.combine(found).items()]
+
+
+def _without_exp(term: Term) -> dict[Term, Rational]:
+    return {atom: power for atom, power in factors(term).items() if kind_of(atom.template) != forms.EXP}
 
 
 def _has_shift(template: Template, depth: int) -> bool:

@@ -39,7 +39,8 @@ def select(algebra: Algebra, condition: Value, a: Value, b: Value) -> Value:
 
 def _plain(condition: Value, a: Value, b: Value) -> Value:
     if ZERO in (a, b):
-        return multiply(condition, a) if b == ZERO else multiply(negation(condition), b)
+        taken, value = (condition, a) if b == ZERO else (negation(condition), b)
+        return value if taken[0] == 1 and factors(value[1]).get(taken[1]) == 1 else multiply(taken, value)
     shared = monomial(forms.shared_factors([a[1], b[1]], lambda atom, power: True))
     arms = [(forms.quotient(scale, a[0]), forms.product(term, shared, -1)) for scale, term in (a, b)]
     return multiply((a[0], shared), apply(forms.SELECT, condition, *arms))

@@ -12,6 +12,8 @@ from typing import NamedTuple
 from equikern.semantics.real import choices, forms
 from equikern.semantics.real.algebra import Algebra, negation, pieces
 from equikern.semantics.real.forms import ONE, ZERO, Value, is_number, multiply, negated
+from equikern.semantics.real.masks import Masks
+from equikern.semantics.terms import Template
 
 UNDERFLOW = -746  # exp of less is zero in every format
 
@@ -47,6 +49,8 @@ class Arithmetic:
         self.algebra, self.masks = algebra, masks
         self.owed: list[tuple[Breach, Value]] = []
         self.met_mask = False
+        self._sums = Masks()
+        self._any_of: set[Template] = set()  # the conditions under which maxima are finite
 
     def require(self, condition: Value, breach: Breach = Breach.UNMODELLED) -> None:
         if condition != ONE:
@@ -73,7 +77,9 @@ class Arithmetic:
         for term in endless:
             if term.sign != sign:
                 self.require(term.finite)
-        return _real(value, functools.reduce(multiply, {term.finite for term in endless if term.sign == sign}), sign)
+        return _real(
+            value, functools.reduce(self._product, {term.finite for term in endless if term.sign == sign}), sign
+        )
 
     def multiply(self, a: Real, b: Real) -> Real:
         if a.sign or b.sign:
@@ -81,7 +87,17 @@ class Arithmetic:
             signs = self.algebra.signs(factor.value)
             if not factor.sign and signs in ({1}, {-1}):
                 return Real(multiply(a.value, b.value), endless.finite, endless.sign * min(signs))
-        return Real(multiply(self.finite(a), self.finite(b)))
+        return Real(self._product(self.finite(a), self.finite(b)))
+
+    def _product(self, a: Value, b: Value) -> Value:
+        """Without a factor that says that some mask holds, if the rest is zero anyway where none does."""
+        scale, term = multiply(a, b)
+        for atom, power in forms.factors(term).items() if self._any_of else ():
+            if atom.template in self._any_of and power > 0:
+                rest = scale, forms.product(term, atom, -power)
+                if self._sums.needs(rest, (1, atom)):
+                    return rest
+        return scale, term
 
     def inverse(self, a: Real) -> Real:
         zero = multiply(a.finite, self.algebra.equal(a.value, ZERO))
@@ -128,7 +144,10 @@ class Arithmetic:
                 value = forms.apply(forms.SELECT, endless.finite, value, other.value)
         if max(a.sign, b.sign) > 0:
             return _real(value, multiply(*(x.finite if x.sign > 0 else ONE for x in (a, b))), 1)
-        return _real(value, algebra.either(a.finite, b.finite), -1)
+        finite = algebra.either(a.finite, b.finite)
+        if finite != ONE:
+            self._any_of.add(finite[1].template)
+        return _real(multiply(finite, value), finite, -1)  # 0 if not finite, like the shift that a guard then takes
 
     def minimum(self, a: Real, b: Real) -> Real:
         return self.negate(self.maximum(self.negate(a), self.negate(b)))

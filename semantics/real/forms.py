@@ -157,6 +157,19 @@ def summands(value: Value) -> list[Value]:
     return arguments(term) if scale == 1 else [(scale * weight, part) for weight, part in arguments(term)]
 
 
+def maximands(term: Term) -> set[Value]:
+    """The arguments of a maximum and of those directly inside it. Any other term is its own."""
+    found, seen, pending = set(), set(), [(1, term)]
+    while pending:
+        value = scale, part = pending.pop()
+        if scale <= 0 or kind_of(part.template) != MAX:
+            found.add(value)
+        elif value not in seen:
+            seen.add(value)
+            pending += (scaled(argument, scale) for argument in arguments(part))
+    return found
+
+
 def shared_factors(terms: Sequence[Term], keep: Callable[[Term, Rational], bool]) -> dict[Term, Rational]:
     """The factors that pass `keep`, and that every term has to the same power."""
     shared = {atom: weight for atom, weight in factors(terms[0]).items() if keep(atom, weight)}

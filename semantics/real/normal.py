@@ -35,7 +35,7 @@ from equikern.semantics.real.runs import Polynomial
 from equikern.semantics.terms import Template, Term
 
 Steps = Generator[Term, Value, Value]  # asks for the normal forms of terms, and ends with one
-SMALL = 8  # terms in a sum whose least powers are divided out
+SMALL = 8  # terms in a sum whose least powers are divided out, or that a select is multiplied into
 
 
 @frozen
@@ -95,7 +95,7 @@ class Normaliser:
         if kind is None or not self.style.deep:
             return 1, term
         values = []
-        for scale, operand in _candidates(term) if kind == forms.MAX else arguments(term):
+        for scale, operand in forms.maximands(term) if kind == forms.MAX else arguments(term):
             values.append(scaled((yield operand), scale))
         return (yield from self._function(kind, values))
 
@@ -239,7 +239,7 @@ class Normaliser:
             return self._comparison(kind, self.add(values[0], negated(values[1])))
         if kind == forms.NOT:
             return self.add(ONE, negated(values[0]))
-        if kind == forms.SELECT:
+        if kind == forms.SELECT and (is_number(values[0]) or sum(len(summands(v)) for v in values) <= 2 * SMALL):
             condition, a, b = values
             scale, chosen = multiply(condition, self.add(a, negated(b)))
             return self.add(b, scaled((yield chosen), scale))
@@ -254,7 +254,9 @@ class Normaliser:
 
     def _comparison(self, kind: object, difference: Value) -> Value:
         """In terms of `p > 0` and `p == 0` for a monic p, and of the first alone if p is never negative."""
-        scale, term = monic(difference)
+        (scale, content), primitive = content_of(difference)
+        signed = {atom: power for atom, power in factors(content).items() if not self._is_positive(atom)}
+        term = forms.product(monomial(signed), primitive)
         if not scale:
             return ONE if kind == forms.EQUAL else ZERO
         above, level = self.algebra.greater((1, term), ZERO), self.algebra.equal((1, term), ZERO)
@@ -263,6 +265,9 @@ class Normaliser:
         if kind == forms.EQUAL:
             return level
         return above if scale > 0 else self.add(ONE, negated(above), negated(level))
+
+    def _is_positive(self, atom: Term) -> bool:
+        return self.algebra.ranges.of((1, atom)).positive
 
     def _maximum(self, values: list[Value]) -> Value:
         candidates = {
@@ -282,7 +287,7 @@ class Normaliser:
             if numbers and (clamped := self._reclamped(*ordered)):
                 return clamped
         positive = forms.shared_factors(
-            [term for scale, term in ordered if scale], lambda atom, _: self.algebra.ranges.of((1, atom)).positive
+            [term for scale, term in ordered if scale], lambda atom, _: self._is_positive(atom)
         )
         content = max(abs(scale) for scale, _ in ordered), monomial(positive)
         inverse = forms.power(content, -1)
@@ -319,19 +324,6 @@ def content_of(value: Value) -> tuple[Value, Term]:
     shared = monomial(least)
     scale, primitive = monic(forms.summed({forms.product(term, shared, -1): scale for scale, term in parts}))
     return (scale, shared), primitive
-
-
-def _candidates(term: Term) -> set[Value]:
-    """The arguments of a maximum and of those directly inside it."""
-    found, seen, pending = set(), set(), [(1, term)]
-    while pending:
-        value = scale, part = pending.pop()
-        if scale <= 0 or _kind(part) != forms.MAX:
-            found.add(value)
-        elif value not in seen:
-            seen.add(value)
-            pending += (scaled(argument, scale) for argument in arguments(part))
-    return found
 
 
 def _kind(term: Term) -> object:

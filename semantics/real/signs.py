@@ -127,7 +127,7 @@ class Case:
         if kind in (forms.GREATER, forms.EQUAL):
             signs, wanted = self.signs(self._gap(*arguments(term))), int(kind == forms.GREATER)
             return ZERO if wanted not in signs else ONE if len(signs) == 1 else (1, term)
-        if kind == forms.GUARDED and is_number(condition := self.normal(arguments(term)[0])):
+        if kind in (forms.SELECT, forms.GUARDED) and is_number(condition := self.normal(arguments(term)[0])):
             return arguments(term)[1 if condition[0] else 2]
         if kind == forms.MAX and len(parts := arguments(term)) <= MAX_ARGUMENTS:
             for part in list(parts):
@@ -140,13 +140,25 @@ class Case:
 
     def split(self, value: Value) -> list[Case] | None:
         """Cases that cover this one, and decide the innermost open comparison of a resolved value, if it has one."""
-        for gap in self._comparisons(value):
-            if len(signs := self.signs(gap)) > 1:
-                return [case for sign in sorted(signs) if (case := self.narrowed(gap, frozenset({sign})))]
+        for term in (value[1], *self.known):
+            for gap in self._comparisons(term):
+                if len(signs := self.signs(gap)) > 1:
+                    cases = [self.narrowed(gap, frozenset({sign})) for sign in sorted(signs)]
+                    return [revised for case in cases if case and (revised := case._revised())]
         return None
 
-    def _comparisons(self, value: Value) -> Iterator[Value]:
-        for term in reachable(value[1], guarded=False):
+    def _revised(self) -> Case | None:
+        """With what is known simplified by the rest of what is known, which may show that the case is empty."""
+        case: Case | None = self
+        for term, entry in self.known.items():
+            rest = evolve(self, known={key: known for key, known in self.known.items() if key != term})
+            simpler = rest.resolve((1, term))
+            for threshold, signs in entry.items() if simpler != (1, term) else ():
+                case = case and case.narrowed(self._gap(simpler, (threshold, UNIT)), signs)
+        return case
+
+    def _comparisons(self, root: Term) -> Iterator[Value]:
+        for term in reachable(root, guarded=False):
             if kind_of(term.template) in (forms.GREATER, forms.EQUAL, forms.MAX):
                 parts = arguments(term)
                 if len(parts) <= MAX_ARGUMENTS:
