@@ -149,8 +149,10 @@ class Builder:
                     operands = tuple([renamed.get(x.name, x) if isinstance(x, Register) else x for x in operands])
             self._body.append(Instruction(step, results, operands, self.span, guard))
         for register, value in copies:
-            copy = operation(Op.COPY, register.type)
-            self._body.append(Instruction(copy, (register,), (value,), self.span, self.guard))
+            source = renamed.get(value.name, value) if isinstance(value, Register) else value
+            self._body.append(
+                Instruction(operation(Op.COPY, register.type), (register,), (source,), self.span, self.guard)
+            )
         if self._parts or len(self._steps) > 1:
             self._track_parts(renamed)
         self.discard()

@@ -79,9 +79,9 @@ def _fragment(matrix: str, shape: Shape, type: Type) -> Table:
 
 
 @functools.cache
-def _layout(shape: Shape, source: Type, result: Type) -> Layout:
+def _layout(shape: Shape, source: Type, result: Type, unit: str) -> Layout:
     a, b, c = _fragment("a", shape, source), _fragment("b", shape, source), _fragment("c", shape, result)
-    return Layout(*shape, a, b, c, "mma")
+    return Layout(*shape, a, b, c, unit)
 
 
 def _read(c: Context, operand: syntax.Operand, type: Type, count: int, registers: int | None = None) -> list[Operand]:
@@ -103,7 +103,8 @@ def _multiply(c: Context, shape: Shape, kinds: Sequence[Kind], registers: int | 
     type, source = result.element, left.element
     if result != addend or source != right.element or type not in _ACCUMULATORS.get(source.name, ()):
         raise Unsupported
-    layout = _layout(shape, source, type)
+    # A wmma on 16-bit factors is made of mma instructions over the whole of k. How the others round is not known.
+    layout = _layout(shape, source, type, "mma" if c.name == "mma" or source.bits == 16 else "wmma")
     d, *operands = c.operands(4)
     a = _read(c, operands[0], source, len(layout.a), registers)
     b = _read(c, operands[1], source, len(layout.b), registers)

@@ -58,6 +58,7 @@ class Editor:
         self.flow = flow
         self._names = (f"#idiom{number}" for number in itertools.count())
         self._arguments: dict[Ref, Register] = {}
+        self._notes: dict[str, Instruction] = {}
         self._done: set[Ref] = set()
         self._replaced: set[tuple[str, int]] = set()
         self._results: dict[tuple[str, int], list[Instruction]] = defaultdict(list)  # each goes after an instruction
@@ -97,7 +98,7 @@ class Editor:
         if partial and site.fused:
             return
         code = _Code(self._names, original.span)
-        code.instructions.append(Instruction(Operation(Op.NOTE, data=idiom.note), (), (), original.span))
+        self._notes.setdefault(idiom.note, Instruction(Operation(Op.NOTE, data=idiom.note), (), (), original.span))
         arguments = [self._argument(code, ref, idiom.type) for ref in match.arguments]
         value = _flipped(idiom.meaning(*arguments), (site.ref ^ match.result) & 1)
         if partial and idiom.when:
@@ -130,7 +131,8 @@ class Editor:
             position = next(index for index, block in enumerate(blocks) if block.label == join)
             blocks.insert(position, jump(label, tuple(code), join, code[0]))
             places[label] = fork
-        return blocks
+        start = jump(next(self._names), tuple(self._notes.values()), dominators.order[0], blocks[0].instructions[0])
+        return [start, *blocks]
 
     def _edited(self, block: Block) -> Block:
         label, body = block.label, list(self._copies.get((block.label, -1), ()))
