@@ -62,7 +62,7 @@ class Case:
     point: Point | None = None
 
     def limits(self, symbol: Symbol) -> tuple[int, int]:
-        if self.point:
+        if self.point and (symbol.kind is not Kind.AXIS or symbol in self.point.symbols):  # a spec has axes of its own
             value = self.point.value(symbol)
             return value, value
         return self.bounds.get(symbol) or (symbol.low, symbol.high)
