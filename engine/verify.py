@@ -57,8 +57,7 @@ def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, pr
                 detail = "An element of the output is defined on no input, so nothing would be proved."
                 outcome = Outcome(Kind.VACUOUS, detail, "vacuous", Witness(sizes))
             except Stuck as stuck:
-                place = stuck.span and stuck.span.source
-                outcome = Outcome(Kind.UNKNOWN, _sentence(stuck.message), suspect=place, stuck_at=str(stuck))
+                outcome = Outcome(Kind.UNKNOWN, _sentence(stuck.message), suspect=stuck.span, stuck_at=str(stuck))
             return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas))
 
 
@@ -100,7 +99,7 @@ def _unsafe(problem: Problem, suspected: Fault, in_reference: bool) -> Outcome:
     doers = [f"thread {e.thread} of block {e.block} {e.action} at {e.span.source}" for e in fault.events[:2]]
     story = doers[0] if len(doers) == 1 else f"{fault.detail}: {', and '.join(doers)}"
     detail = _sentence(f"the fault is the reference's: {story}" if in_reference else story)
-    return Outcome(Kind.UNSAFE, detail, fault.kind, minimal, typical, fault.events[-1].span.source)
+    return Outcome(Kind.UNSAFE, detail, fault.kind, minimal, typical, fault.events[-1].span)
 
 
 def _counterexample(problem: Problem, found: Discrepancy, ours: Contents, theirs: Contents | None) -> Outcome:
@@ -118,8 +117,7 @@ def _counterexample(problem: Problem, found: Discrepancy, ours: Contents, theirs
         other = "spec" if isinstance(theirs, Assigned) else "reference"
         fault = "nan" if math.isnan(mismatch.kernel_value) else "mismatch"
         detail = f"{element} is {mismatch.kernel_value:.9g} where the {other} has {mismatch.spec_value:.9g}."
-    suspect = found.suspect and found.suspect.source
-    return Outcome(Kind.COUNTEREXAMPLE, detail, fault, witnesses[0], witnesses[-1], suspect)
+    return Outcome(Kind.COUNTEREXAMPLE, detail, fault, witnesses[0], witnesses[-1], found.suspect)
 
 
 def _sentence(text: str) -> str:
