@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LAYERS := backends checker engine equikern frontends ir lemmas semantics
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: demo test lint benchmarks clean
@@ -23,9 +24,11 @@ benchmarks: .venv/dev
 clean:
 	rm -rf .venv .equikern .mypy_cache build dist
 
+# pip leaves an editable install without bytecode, and under PYTHONDONTWRITEBYTECODE every start would compile it.
 .venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q --disable-pip-version-check -e .
+	$(BIN)/python -m compileall -q $(LAYERS)
 	touch $@
 
 .venv/dev: .venv/base

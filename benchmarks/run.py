@@ -6,6 +6,7 @@ python benchmarks/run.py [--only REGEX] [--repeat N] [TABLE...]
 from __future__ import annotations
 
 import argparse
+import compileall
 import csv
 import itertools
 import json
@@ -172,6 +173,8 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=3, help="runs of which the median is taken")
     arguments = parser.parse_args()
     rows = tomllib.loads(Path(__file__).with_name("cases.toml").read_text())
+    for layer in CORPUS.parents[1].glob("*/__init__.py"):
+        compileall.compile_dir(layer.parent, quiet=1)  # as an install has it
     with tempfile.TemporaryDirectory() as home:
         os.environ["EQUIKERN_HOME"] = home
         for table in arguments.tables:
