@@ -8,5 +8,6 @@ from attrs import frozen
 @frozen
 class Options:
     timeout: float = 60.0  # seconds for one contract
+    measure: bool = False  # under tolerance: refute nothing, and give the tightest figures
     lemmas: tuple[str, ...] = ()  # paths of further packs
     without: tuple[str, ...] = ()  # names of packs to switch off

@@ -19,7 +19,7 @@ from equikern.semantics.ieee.intervals import TINY, Interval
 
 EXACT = "exact"  # the `data` of an operation that does not round
 UNORDERED = "unordered"  # that of an addition in a sum whose order is open
-LIBRARY = "library"  # that of an approximation by a vendor's maths library
+LIBRARY = "library"  # how that of an approximation begins, if it is by a vendor's maths library
 
 UNROUNDED = frozenset((Op.FNEG, Op.FABS, Op.FMIN, Op.FMAX, Op.COPYSIGN, Op.ROUND))
 TRANSCENDENTAL = frozenset((Op.RSQRT, Op.EXP, Op.EXP2, Op.LOG, Op.LOG2, Op.SIN, Op.COS, Op.TANH, Op.ERF))
@@ -80,6 +80,19 @@ def exactly(operation: Operation) -> Operation:
     return evolve(operation, flags=kept, data=EXACT)
 
 
+def within(type: Type, relative: float, absolute: float) -> Operation:
+    """An operation that may give any real number so near its operand."""
+    return Operation(Op.CONVERT, type, type, Flag.APPROX, data=f"{relative!r} {absolute!r}")
+
+
+def is_library(operation: Operation) -> bool:
+    return str(operation.data).startswith(LIBRARY)
+
+
+def is_unordered(head: object) -> bool:
+    return isinstance(head, Operation) and head.data == UNORDERED and head.op in (Op.FADD, Op.FMUL)
+
+
 def least_normal(type: Type) -> float:
     return 2.0 ** formats.least_exponent(type)
 
@@ -126,8 +139,10 @@ def _power_of_two(x: Interval) -> Doubles:
 
 def _approximation(operation: Operation, operands: Sequence[Interval]) -> Error:
     op, type, x = operation.op, formats_of(operation)[1], operands[-1]
-    if operation.data in (LIBRARY, "amd"):
-        count = (LIBRARY_ULPS if operation.data == LIBRARY else _AMD_ULPS).get(op)
+    if op is Op.CONVERT:
+        return _error(*map(float, str(operation.data).split()))
+    if is_library(operation) or operation.data == "amd":
+        count = (LIBRARY_ULPS if is_library(operation) else _AMD_ULPS).get(op)
         return ulps(type, count) if count else ANY_ERROR
     if op in _WITHIN_ONE_TURN:
         turns = x.most / math.tau

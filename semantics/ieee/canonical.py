@@ -7,6 +7,7 @@ import functools
 import itertools
 import math
 from collections.abc import Sequence
+from typing import TypeGuard
 
 from attrs import evolve
 
@@ -14,7 +15,7 @@ from equikern.ir.ops import Flag, Layout, Op, Operation
 from equikern.ir.source import Stuck
 from equikern.ir.types import TF32
 from equikern.semantics.ieee import arithmetic, formats, matrix
-from equikern.semantics.ieee.accuracy import UNORDERED
+from equikern.semantics.ieee.accuracy import is_unordered
 from equikern.semantics.ieee.identities import is_exact_product, may_fuse, negated, simplest
 from equikern.semantics.ieee.walk import Rewriter, Visit, each, fringe, rebuilt
 from equikern.semantics.rewrite import build, op_of, select
@@ -58,7 +59,7 @@ class Canonical:
     """Only an addition and a product that may be fused with each other stay FUSABLE."""
 
     def __init__(self, device: str) -> None:
-        self._device = device
+        self.device = device
         self._rewrite = Rewriter(self._visit)
         self._extremes: set[Template] = set()  # minima and maxima that something else reads, and so end a tree
 
@@ -77,7 +78,7 @@ class Canonical:
             )
         if _is_extreme(head) and reader is not Reader.BITS:
             members = fringe(term, lambda x: x.head == head and x.template not in self._extremes, distinct=True)
-            return _balanced(head, sorted(set((yield from each(list(members), Reader.VALUE))), key=rank))
+            return _balanced(_bare(head), sorted(set((yield from each(list(members), Reader.VALUE))), key=rank))
         operands = []
         for operand, way in zip(term.operands, readers(head, len(term.template.children), reader), strict=True):
             operands.append((yield operand, way))
@@ -85,15 +86,16 @@ class Canonical:
             return self._dot(head, operands)
         if not isinstance(head, Operation) or not head.op.is_float:
             return rebuilt(term, operands) if operands else term
+        head = _bare(head)
         if Flag.FUSABLE in head.flags and not _stays_fusable(head, operands, reader):
             head = evolve(head, flags=head.flags & ~Flag.FUSABLE)
-        return build(head, *operands) if reader is Reader.BITS or head.data == UNORDERED else simplest(head, *operands)
+        return build(head, *operands) if reader is Reader.BITS or is_unordered(head) else simplest(head, *operands)
 
     def _dot(self, head: Dot, operands: list[Term]) -> Term:
         """The recorded rule depends neither on the tile's shape nor, unless it is emulated, on the products' order."""
         operation, layout = head.operation, head.operation.data
         assert isinstance(layout, Layout)
-        if self._device != matrix.DEVICE or not matrix.is_recorded(operation) or matrix.is_emulated(operation):
+        if self.device != matrix.DEVICE or not matrix.is_recorded(operation) or matrix.is_emulated(operation):
             return node(head, operands)
         unit = layout.unit if arithmetic.formats_of(operation)[0].bits == 8 else "mma"
         pairs = [sorted(pair, key=rank) for pair in zip(operands[1::2], operands[2::2], strict=True)]
@@ -102,7 +104,23 @@ class Canonical:
         return node(head, [operands[0], *itertools.chain(*pairs)])
 
 
-def _is_extreme(head: Head) -> bool:
+@functools.cache
+def _bare(operation: Operation) -> Operation:
+    """Without what makes no difference to a float operation."""
+    assert operation.type is not None
+    named = Flag.APPROX in operation.flags or is_unordered(operation)
+    source = operation.source if "s" in operation.op.signature else None
+    return Operation(
+        operation.op,
+        operation.type,
+        source,
+        operation.flags,
+        operation.rounding,
+        data=operation.data if named else None,
+    )
+
+
+def _is_extreme(head: Head) -> TypeGuard[Operation]:
     return (
         isinstance(head, Operation)
         and head.op in (Op.FMIN, Op.FMAX)
@@ -126,7 +144,7 @@ def _stays_fusable(operation: Operation, operands: Sequence[Term], reader: Reade
 def is_open(template: Template) -> bool:
     """Whether the assembler or the schedule has a say in what this canonical operation gives."""
     head = template.head
-    return isinstance(head, Operation) and (Flag.FUSABLE in head.flags or head.data == UNORDERED)
+    return isinstance(head, Operation) and (Flag.FUSABLE in head.flags or is_unordered(head))
 
 
 def variants(term: Term) -> set[Term]:
@@ -135,8 +153,8 @@ def variants(term: Term) -> set[Term]:
     for template in templates_below([term.template]):
         if is_open(template) or not affected.isdisjoint(template.children):
             affected.add(template)
-        if isinstance(template.head, Operation) and template.head.data == UNORDERED:
-            raise Stuck("the order of this sum is open, and so are its bits", template.span)
+        if is_unordered(template.head):
+            raise Stuck("the order of this reduction is open, and so are its bits", template.span)
     found: dict[Term, set[Term]] = {}
     pending = [term] if term.template in affected else []
     while pending:

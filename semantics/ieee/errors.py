@@ -56,6 +56,11 @@ class Estimate:
     def is_exact(self) -> bool:
         return self.is_faithful and not self.error
 
+    def twin(self) -> Estimate:
+        """The same bounds for another value. The very same ones, twice in a product, mean a square."""
+        computed = Reach(self.computed.values | self.computed.values, self.computed.nan)
+        return Estimate(self.ideal | self.ideal, computed, self.relative, self.absolute, self.spill)
+
     def within(self, ideal: Interval, error: float = math.inf) -> Estimate:
         """With more known of the ideal value, or of the error."""
         absolute = np.concatenate([[min(error, self.error)], self.absolute[1:]])
@@ -111,6 +116,8 @@ def of_exact(operation: Operation, operands: Sequence[Estimate]) -> Estimate:
     op = operation.op
     if op is Op.FADD:
         return _sum(operation, operands)
+    if len(operands) == 2 and operands[0] is not operands[1]:
+        operands = [operands[0], operands[1].twin()]  # a rounding shares its operand's interval
     ideal = reach.exact_values(operation, [x.ideal for x in operands])
     computed = reach.unrounded(operation, [x.computed for x in operands])
     x = operands[0]
@@ -161,7 +168,7 @@ def _sum(operation: Operation, terms: Sequence[Estimate]) -> Estimate:
 def _product(ideal: Interval, computed: Reach, a: Estimate, b: Estimate) -> Estimate:
     relative = a.relative + b.relative + a.relative * b.relative
     cross = _times(a.ideal.most * (1 + a.relative), b.absolute) + _times(b.ideal.most * (1 + b.relative), a.absolute)
-    if a.ideal is b.ideal:  # 2 |x| e <= t x^2 + e^2 / t, which keeps a variance's error small where it is small
+    if a is b:  # 2 |x| e <= t x^2 + e^2 / t, which keeps a variance's error small where it is small
         rest = _over(_times(*[a.absolute * (1 + a.relative)] * 2), np.abs(TRADES))
         trade = (TRADES > 0) & (rest < cross)
         relative, cross = relative + trade * TRADES, np.where(trade, rest, cross)

@@ -140,7 +140,10 @@ def _flushed(type: Type, x: Interval, edge: bool = False) -> Interval:
 def _approximated(operation: Operation, exact: Interval, error: accuracy.Error) -> Interval:
     scale = ONE.widened(error.relative)
     low, high = ((point(end) * scale).widened(error.absolute) for end in (exact.low, exact.high))
-    result = _within(formats_of(operation)[1], low | high)
+    type, result = formats_of(operation)[1], low | high
+    if operation.op is Op.CONVERT:  # of a product that a sum takes unrounded, so it need not be a float
+        return result.where(result.most <= float(formats.largest(type)), WHOLE)
+    result = _within(type, result)
     if operation.op in (Op.EXP, Op.EXP2, Op.SQRT):
         result = result.clipped(0, math.inf)
     return result.where(np.isfinite(error.absolute), WHOLE)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterator
 from typing import Generic, TypeVar
 
 from equikern.ir.ops import Operation
+from equikern.semantics.ieee.accuracy import exactly
 from equikern.semantics.rewrite import build
 from equikern.semantics.terms import Head, Input, Template, Term, node
 
@@ -70,3 +71,15 @@ def fringe(term: Term, inside: Callable[[Term], bool], distinct: bool = False) -
             pending += operand.operands
         else:
             yield operand
+
+
+def exact_term(term: Term) -> Term:
+    """The term with no float operation rounding."""
+
+    def visit(x: Term, mode: None) -> Visit[None]:
+        head, operands = x.head, (yield from each(x.operands, mode))
+        if isinstance(head, Operation) and head.op.is_float:
+            return node(exactly(head), operands)
+        return rebuilt(x, operands) if operands else x
+
+    return Rewriter(visit)(term, None)

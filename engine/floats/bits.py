@@ -1,0 +1,119 @@
+"""Whether two sides have the same bits: by structure, else by a witness, else piece by piece, and last as a whole."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from equikern.engine.floats.contest import GLANCE, SIEGE, SURVEY, Contest
+from equikern.engine.floats.deciding import FloatDecider
+from equikern.engine.floats.parting import parting
+from equikern.engine.floats.sweep import Sweep, alike, ask
+from equikern.engine.goals import Difference, Goal, Refutation
+from equikern.engine.search import AT_LENGTH, BRIEFLY, known_of
+from equikern.ir.source import Span, Stuck
+from equikern.semantics import rewrite
+from equikern.semantics.domain import Domain
+from equikern.semantics.evaluate import Bits, Point
+from equikern.semantics.ieee import formats
+from equikern.semantics.ieee.canonical import variants
+from equikern.semantics.ieee.formats import Doubles
+from equikern.semantics.terms import Term
+
+
+class BitsContest(Contest):
+    patterns = True
+
+    def scores(self, points: Sequence[Point]) -> Doubles:
+        kernel, other, given = self.plan.run(points, Bits())
+        return np.where(given, 2.0 * ~alike(self.goal.view, kernel, other), -1.0)
+
+    def confirm(self, point: Point) -> Difference | None:
+        view, (a, b) = self.goal.view, (self.possible(side, point) for side in (self.goal.kernel, self.goal.other))
+        kernel, other, _ = (values[0] for values in self.plan.run([point], Bits()))
+        if a is None or b is None or alike(view, kernel, other):
+            return None
+        if view is None:
+            return Difference(int(kernel), int(other), (int(kernel), int(other))) if a != b else None
+        if a["sure"] and b["sure"]:
+            apart = not alike(view, a["bits"], b["bits"])
+        else:
+            only_nan = any(x["sure"] and x["nan"] for x in (a, b))
+            apart = not (a["nan"] and b["nan"]) and (only_nan or a["high"] < b["low"] or b["high"] < a["low"])
+        values = (float(formats.decode(view, bits)) for bits in (kernel, other))
+        return Difference(*values, (int(kernel), int(other))) if apart else None
+
+    def suspect(self, point: Point) -> Span | None:
+        return parting(self.canonical(self.goal.kernel), self.canonical(self.goal.other)).span
+
+
+class BitsDecider(FloatDecider):
+    def contest(self, goal: Goal, domain: Domain) -> BitsContest:
+        return BitsContest(goal, domain, self.proof, self.canonical)
+
+    def settle(self, goal: Goal, domain: Domain) -> Refutation | None:
+        type = goal.view or goal.other.type
+        kernel, other = (self.canonical(rewrite.recast(side, type)) for side in (goal.kernel, goal.other))
+        try:
+            pairs = [pair for pair in itertools.product(variants(kernel), variants(other)) if pair[0] != pair[1]]
+        except Stuck as stuck:
+            pairs, unsettled = [(kernel, other)], stuck
+        else:
+            unsettled = None
+        if not pairs:
+            return None
+        contest = self.contest(goal, domain)
+        try:
+            point = contest.hunt(GLANCE) or self._solve(contest, pairs, unsettled)
+        except Stuck:
+            self._note_parting(kernel, other)
+            if point := contest.hunt(SURVEY if self.hopeless else SIEGE):
+                return contest.refutation(point)
+            raise
+        if point:
+            self._note_parting(kernel, other)
+        return point and contest.refutation(point)
+
+    def _note_parting(self, kernel: Term, other: Term) -> None:
+        self.notes.setdefault("bits_part", parting(kernel, other).as_note())
+
+    def _solve(self, contest: BitsContest, pairs: list[tuple[Term, Term]], unsettled: Stuck | None) -> Point | None:
+        """A witness, or None for a proof of every pair."""
+        if unsettled:
+            raise unsettled
+        if contest.best and contest.best[0] > 1:  # so there is no proof, and yet some result of the hardware agrees
+            raise Stuck(_undecided(pairs), contest.suspect(contest.best[1]))
+        for kernel, other in pairs:
+            kernel, other = Sweep(contest.domain, self.proof, self.canonical.device, contest.trials).merged(
+                kernel, other
+            )
+            if kernel != other and (point := self._whole(contest, kernel, other, len(pairs))):
+                return point
+        return None
+
+    def _whole(self, contest: BitsContest, kernel: Term, other: Term, count: int) -> Point | None:
+        goal, domain = contest.goal, contest.domain
+        given, seconds = self.canonical(goal.given), BRIEFLY if self.hopeless else AT_LENGTH
+        if len(variants(given)) > 1:
+            raise Stuck("which outputs are written depends on how the assembler fuses", goal.given.template.span)
+        answer = ask(kernel, other, given, domain, self.proof, self.canonical.device, seconds)
+        if answer is None or (point := contest.replay(answer)):
+            return answer and point
+        if domain.facts and goal.members:  # what `requires` says holds at each member's own positions
+            for member in goal.members():
+                known = rewrite.both(member.given, known_of([member.kernel, member.other], domain))
+                sides = (self.canonical(side) for side in (member.kernel, member.other))
+                for pair in itertools.product(*map(variants, sides)):
+                    if ask(*pair, known, domain, self.proof, self.canonical.device, seconds):
+                        raise Stuck(
+                            "the sides may differ, but no witness that meets `requires` was found", kernel.template.span
+                        )
+            return None
+        raise Stuck(_undecided([(kernel, other)] * count), kernel.template.span)
+
+
+def _undecided(pairs: Sequence[tuple[Term, Term]]) -> str:
+    cause = "how the assembler fuses products into sums" if len(pairs) > 1 else "a result that the hardware leaves open"
+    return f"whether the bits agree depends on {cause}"

@@ -1,0 +1,163 @@
+"""The search for an input on which a claim about floats fails. One result of the hardware proposes, and all confirm."""
+
+from __future__ import annotations
+
+import abc
+import itertools
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from equikern.engine.floats.population import Population
+from equikern.engine.goals import Difference, Goal, Refutation
+from equikern.engine.search import trials_for
+from equikern.engine.witness.hunt import plan_for
+from equikern.engine.witness.trials import Trials, batches
+from equikern.ir.source import Span
+from equikern.semantics.domain import Domain
+from equikern.semantics.evaluate import Bits, Plan, Point
+from equikern.semantics.evaluate.arithmetic import Values
+from equikern.semantics.ieee import formats
+from equikern.semantics.ieee.canonical import Canonical
+from equikern.semantics.ieee.formats import Doubles
+from equikern.semantics.ieee.possible import Possible, Uncertain, gathered
+from equikern.semantics.inputs import is_garbage
+from equikern.semantics.proof import Proof
+from equikern.semantics.terms import Constant, Ideal, Input, Term
+
+# Effort is counted in scalar operations, so that a result does not depend on the machine's speed.
+GLANCE, SURVEY, SIEGE = 0, 6_000_000, 60_000_000
+_STEP = 1_000  # what a step of a plan costs besides
+_GENERATION = 400_000
+_MOST_ELEMENTS = 1 << 17
+_MOST_GENERATIONS = 150
+
+
+class Contest(abc.ABC):
+    """Of one goal. A score above one says that the claim seems to fail."""
+
+    patterns = False  # whether inputs without a range take any bits
+
+    def __init__(self, goal: Goal, domain: Domain, proof: Proof, canonical: Canonical) -> None:
+        self.goal, self.domain, self.proof, self.canonical = goal, domain, proof, canonical
+        self.best: tuple[float, Point] | None = None
+        self._possible: dict[Term, Plan] = {}
+
+    @abc.abstractmethod
+    def scores(self, points: Sequence[Point]) -> Doubles: ...
+
+    @abc.abstractmethod
+    def confirm(self, point: Point) -> Difference | None: ...
+
+    def suspect(self, point: Point) -> Span | None:
+        return self.goal.kernel.template.span
+
+    @cached_property
+    def plan(self) -> Plan:
+        """For the kernel, the other side and the condition."""
+        return plan_for([self.goal])
+
+    @cached_property
+    def trials(self) -> Trials:
+        trials = trials_for(self.plan, self.domain, self.proof)
+        trials.arithmetic = Bits()
+        return trials
+
+    def possible(self, term: Term, point: Point) -> Values | None:
+        """Every result of a side at a point, unless they differ in an integer or `given` may be false."""
+        if term not in self._possible:
+            self._possible[term] = Plan(
+                [gathered(self.canonical(x)) for x in (term, self.goal.given)], [self.goal.view, None]
+            )
+        try:
+            results, given = self._possible[term].run([point], Possible(self.canonical.device))
+        except Uncertain:
+            return None
+        return results[0] if given[0] else None
+
+    def replay(self, candidate: Point) -> Point | None:
+        point = self.trials.settled(candidate)
+        return point if point and self.confirm(point) else None
+
+    def among(self, points: Sequence[Point]) -> Point | None:
+        for batch in batches(points, self.plan, len(points)):
+            scores = self.scores(batch)
+            best = int(scores.argmax())
+            if point := self._offer(float(scores[best]), batch[best]):
+                return point
+        return None
+
+    def at(self, choices: Sequence[Mapping[Term, int]]) -> Point | None:
+        """Try some values for input terms."""
+
+        def element(leaf: Term, base: Point) -> tuple[str, int]:
+            assert isinstance(leaf.head, Input)
+            return leaf.head.tensor, base.polynomial(leaf.head.base) + leaf.offset(leaf.head.axis)
+
+        bases = self.trials.ordinary()[:1]
+        return self.among(
+            [base.pinned({element(x, base): bits for x, bits in one.items()}) for base in bases for one in choices]
+        )
+
+    def hunt(self, effort: int) -> Point | None:
+        """Goes on where the last call stopped."""
+        if self.best is None and (point := self.among(self.trials.ordinary())):
+            return point
+        if effort == SIEGE and (
+            point := self.among([*self.trials.styled(), *itertools.islice(self.trials.contrived(), 32)])
+        ):
+            return point
+        if not (population := self._population):
+            return None
+        cost = self.plan.size * population.genes.shape[1] + len(self.plan.steps) * _STEP
+        for _ in range(min(max(effort // cost, 1), _MOST_GENERATIONS)):
+            self.proof.tick("looking for a counterexample")
+            scores = np.broadcast_to(self.scores(population.points()), population.genes.shape[1])
+            for best in np.argsort(-scores, kind="stable")[:3]:
+                if scores[best] > min(self.best[0] if self.best else 0, 1) and (
+                    point := self._offer(float(scores[best]), population.point(best))
+                ):
+                    return point
+            population.breed(scores)
+        return None
+
+    def refutation(self, point: Point) -> Refutation:
+        from equikern.engine.witness.minimise import minimise
+
+        plain = min(float(self.scores([point])[0]), 8.0)
+        simplest = minimise(point, self.trials, lambda points: self.scores(points) >= plain)
+        if simplest is not point and not self.confirm(simplest):
+            simplest = point
+        return Refutation(self.goal, self.trials.complete(simplest), self.trials.complete(point), self.suspect(point))
+
+    def _offer(self, score: float, point: Point) -> Point | None:
+        if self.best is None or score > self.best[0]:
+            self.best = score, point
+        return self.replay(point) if score > 1 else None
+
+    @cached_property
+    def _population(self) -> Population | None:
+        if not self.best:
+            return None
+        base, buffers = self.best[1], self.domain.buffers
+        elements = {
+            name: offsets
+            for name, offsets in self.plan.elements(base, Bits()).items()
+            if buffers[name].dtype.type.is_float and not is_garbage(buffers[name]) and buffers[name].init is None
+        }
+        if not 0 < sum(map(len, elements.values())) <= _MOST_ELEMENTS:
+            return None
+        width = min(max(_GENERATION // self.plan.size, 16), 4096)
+        return Population(base, elements, constants_of(self.plan), self.patterns, width)
+
+
+def constants_of(plan: Plan) -> list[float]:
+    literals = [float(formats.decode(step.view, head.bits)) for step, head in plan.heads(Constant) if step.view]
+    ideals = [
+        float(head.value)
+        for _, head in plan.heads(Ideal)
+        if isinstance(head.value, Fraction) and abs(head.value) < 2**1023
+    ]
+    return [value for value in dict.fromkeys(literals + ideals) if np.isfinite(value)]

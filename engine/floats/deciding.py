@@ -1,0 +1,96 @@
+"""What the deciders of floating point share: each goal in turn, and what a verdict on floats takes for granted."""
+
+from __future__ import annotations
+
+import abc
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from equikern.engine.goals import Difference, Goal, Refutation
+from equikern.engine.options import Options
+from equikern.engine.search import reaches, satisfy
+from equikern.ir.contract import Contract
+from equikern.ir.ops import Flag, Operation
+from equikern.ir.source import Stuck
+from equikern.semantics import rewrite
+from equikern.semantics.domain import Domain
+from equikern.semantics.evaluate import Point
+from equikern.semantics.ieee import matrix
+from equikern.semantics.ieee.canonical import Canonical
+from equikern.semantics.proof import OutOfTime, Proof
+from equikern.semantics.terms import FALSE, Constant, Dot, Taint, Term, templates_below
+
+if TYPE_CHECKING:
+    from equikern.engine.floats.bounds import Bounds
+    from equikern.engine.floats.contest import Contest
+
+_PATIENCE = 3  # goals that stay open, after which no witness is sought among the rest
+
+
+class FloatDecider(abc.ABC):
+    """`notes` gathers figures for the result."""
+
+    def __init__(self, contract: Contract, proof: Proof, options: Options) -> None:
+        self.contract, self.proof, self.options = contract, proof, options
+        self.canonical = Canonical(contract.device or matrix.DEVICE)
+        self.notes: dict[str, object] = {}
+        self.hopeless = False  # a goal is open, so only a witness is worth much time
+        self._analyses: dict[tuple[object, ...], Bounds] = {}
+
+    @abc.abstractmethod
+    def contest(self, goal: Goal, domain: Domain) -> Contest: ...
+
+    @abc.abstractmethod
+    def settle(self, goal: Goal, domain: Domain) -> Refutation | None:
+        """None is a proof."""
+
+    def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
+        self._record_assumptions(goals)
+        stuck: list[Stuck] = []
+        for goal in (goal for goal in goals if goal.given != FALSE):
+            self.proof.tick("comparing the outputs")
+            try:
+                self._require_clean(goal, domain)
+                if refutation := self.settle(goal, domain):
+                    return refutation
+            except Stuck as problem:  # a later goal may still be refuted
+                stuck.append(problem)
+                self.hopeless = True
+                if len(stuck) == _PATIENCE or isinstance(problem, OutOfTime):
+                    break
+        if stuck:
+            raise stuck[0]
+        return None
+
+    def confirm(self, goal: Goal, point: Point, domain: Domain) -> Difference | None:
+        return self.contest(goal, domain).confirm(point)
+
+    def analysis(self, domain: Domain, readings: Mapping[Constant, Term]) -> Bounds:
+        """One for all the goals that have the same tensors and literals, since they share most templates."""
+        from equikern.engine.floats.bounds import Bounds
+
+        key = (*domain.buffers.values(), *readings.items())
+        if key not in self._analyses:
+            self._analyses[key] = Bounds(domain, self.proof, self.canonical.device, dict(readings))
+        return self._analyses[key]
+
+    def _require_clean(self, goal: Goal, domain: Domain) -> None:
+        """The two sides do not see the same garbage, so nothing can be said of an `other` that depends on it."""
+        if goal.other.template.taint:
+            dirty = rewrite.both(goal.given, reaches(goal.other, Taint.GARBAGE | Taint.UNDEFINED))
+            if satisfy(dirty, domain, self.proof, real=False):
+                raise Stuck("the reference's output may depend on memory that nothing wrote", goal.other.template.span)
+
+    def _record_assumptions(self, goals: Sequence[Goal]) -> None:
+        device = self.canonical.device
+        roots = (side.template for goal in goals for side in (goal.kernel, goal.other))
+        for head in dict.fromkeys(template.head for template in templates_below(roots)):
+            if isinstance(head, Dot) and head.type.is_float:
+                known = device == matrix.DEVICE and matrix.is_recorded(head.operation)
+                self.proof.assume(
+                    f"tensor cores round as they were measured to on {device}"
+                    if known
+                    else f"the matrix unit of {self.contract.device or 'the device'} is some function of its operands"
+                )
+            elif isinstance(head, Operation) and Flag.APPROX in head.flags:
+                self.proof.assume("an approximate operation is a function of its operands, within its stated error")
