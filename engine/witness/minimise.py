@@ -66,12 +66,14 @@ class _Shrinker:
             self.take_first([self._with(buffer, Style.ZEROS, read)])
 
     def thin_out(self, buffer: Buffer) -> None:
-        """Drop pins in ever smaller runs."""
+        """Keep one pin if that will do; else drop them in ever smaller runs."""
         style = self.point.inputs.styles.get(buffer.name)
         if style is Style.ONES and len(read := self.trials.read(self.point).get(buffer.name, {})) <= _MOST_PINS:
             self.take_first([self._with(buffer, Style.ZEROS, read)])
         if self.point.inputs.styles.get(buffer.name) is not Style.ZEROS:
             return
+        if len(pins := sorted(self._pins(buffer).items())) > 2:
+            self.take_first(self._with(buffer, Style.ZEROS, dict([pin])) for pin in (pins[0], pins[-1]))
         run = len(self._pins(buffer))
         while run > 1 and self.left > 0:
             run = -(-run // 2)

@@ -23,7 +23,7 @@ from equikern.semantics.symbols import Poly, Symbol, poly
 from equikern.semantics.terms import Bundle, Constant, Dot, Ideal, Index, Input, Term, Undefined
 
 MOST_NODES = 40_000  # a larger query takes longer to build than a solver is worth
-_MOST_ORDERED = 200  # elements of a sorted or distinct tensor that are compared in pairs
+_MOST_ORDERED = 64  # elements of a sorted or distinct tensor that are compared
 _INPUT, _GARBAGE, _SYMBOL = "input", "garbage", "symbol"  # elements of different sources are never tied together
 
 
@@ -92,18 +92,10 @@ class Encoder:
         for symbol in self.domain.bounds if self.local else ():
             if symbol.index is not None:
                 self._symbol(symbol)
+        buffers = [self.domain.buffers[name] for name in self._elements if self.local]
+        orderings = [formula for buffer in buffers for formula in self._orderings(buffer)]
         congruent = [formula for name in self._elements for formula in self._congruence(name)]
-        orderings = self._orderings() if self.local else []
         return [*congruent, *orderings, *self._bounds, *self.integers.constraints, *self.floats.constraints]
-
-    def _orderings(self) -> list[Formula]:
-        found = []
-        for name, elements in self._elements.items():
-            buffer = self.domain.buffers[name]
-            if (buffer.sorted or buffer.distinct) and is_dense(buffer) and len(elements) <= _MOST_ORDERED:
-                read = [element for element in elements.values() if not element.view and element.source != _GARBAGE]
-                found += [self._ordering(buffer, a, b) for a, b in itertools.permutations(read, 2)]
-        return [formula for formula in found if not formula.is_true()]
 
     def point(self, model: Model, background: Inputs) -> Point:
         """Elements that the model leaves open come from `background`. It is a candidate, until it is replayed."""
@@ -146,7 +138,7 @@ class Encoder:
         self.has_integers |= view is None and width > 1
         if term in self.opaque or isinstance(head, Undefined):
             name = f"term {len(self._values)}"
-            if view and self.opaque.get(term):
+            if view and view == view_of(term.type) and self.opaque.get(term):
                 return self.floats.arbitrary(name, view, finite=True)
             return self._arbitrary(name, term.type, view)
         match head:
@@ -285,12 +277,27 @@ class Encoder:
             for number, part in enumerate(self.floats.parts(value) if view else (self.integers.key(value),))
         ]
 
-    def _ordering(self, buffer: Buffer, a: _Element, b: _Element) -> Formula:
-        extent, dtype = self.integers.constant(64, buffer.extent), buffer.dtype
-        before = and_(self._compare(Op.LT, a.index, b.index, I64), self._compare(Op.LT, b.index, extent, I64))
-        falls = self._compare(Op.LT, b.value, a.value, dtype.type, dtype.signed) if buffer.sorted else truth(False)
-        repeats = self._compare(Op.EQ, a.value, b.value, dtype.type) if buffer.distinct else truth(False)
-        return implies(before, not_(or_(falls, repeats)))
+    def _orderings(self, buffer: Buffer) -> list[Formula]:
+        """Between all neighbours of a short sorted tensor, which congruence carries further; else between reads."""
+        if not (buffer.sorted or buffer.distinct) or not is_dense(buffer):
+            return []
+        if buffer.sorted and buffer.count <= _MOST_ORDERED:
+            values = [self._element(buffer.name, ((), None), at, [], None, _INPUT) for at in range(buffer.count)]
+            return [self._in_order(buffer, a, b) for a, b in itertools.pairwise(values)]
+        read = [one for one in self._elements[buffer.name].values() if not one.view and one.source == _INPUT]
+        extent, found = self.integers.constant(64, buffer.extent), []
+        for b in read[:_MOST_ORDERED]:
+            inside = self._compare(Op.LT, b.index, extent, I64)
+            for a in read[:_MOST_ORDERED]:
+                if a is not b and not (before := self._compare(Op.LT, a.index, b.index, I64)).is_false():
+                    found.append(implies(and_(before, inside), self._in_order(buffer, a.value, b.value)))
+        return found
+
+    def _in_order(self, buffer: Buffer, a: Integer, b: Integer) -> Formula:
+        type, signed = buffer.dtype.type, buffer.dtype.signed
+        if not buffer.sorted:
+            return not_(self._compare(Op.EQ, a, b, type))
+        return self._compare(Op.LT, a, b, type, signed) if buffer.distinct else not_(self._compare(Op.LT, b, a, type, signed))
 
 
 _CONNECTIVES: dict[Op, Callable[[Formula, Formula], Formula]] = {
