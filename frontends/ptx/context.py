@@ -232,9 +232,8 @@ class Context(Builder):
         return variable
 
     def store_local(self, variable: Variable, offset: int, value: Operand) -> None:
-        self.emit(
-            operation(Op.STORE, value.type, space=Space.LOCAL), self.address_of(variable), constant(offset), value
-        )
+        store = operation(Op.STORE, value.type, space=Space.LOCAL, align=value.type.bits // 8)
+        self.emit(store, self.address_of(variable), constant(offset), value)
 
 
 Rule = Callable[[Context], None]

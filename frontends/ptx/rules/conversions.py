@@ -8,7 +8,7 @@ from equikern.frontends.ptx.rules.floats import FTZ, ROUNDINGS
 from equikern.frontends.ptx.rules.integers import clamp
 from equikern.frontends.ptx.types import KINDS, Kind
 from equikern.ir.ops import Flag, Op, Operation, Rounding
-from equikern.ir.types import F32, I32, TF32
+from equikern.ir.types import F16, F32, I32, TF32
 
 _CONVERTED = frozenset(KINDS) - {"pred", "u16x2", "s16x2", "f32x2", "e4m3", "e5m2"}
 _TO_WHOLE = {f"{name}i": rounding for name, rounding in ROUNDINGS.items()}
@@ -45,7 +45,9 @@ def _conversion(c: Context, result: Kind, source: Kind) -> Operation:
         return operation(Op.TO_FLOAT, to, of, flags | source.sign, c.choose(ROUNDINGS))
     if to is of and (whole := c.take(_TO_WHOLE)):
         return operation(Op.ROUND, to, None, flags, _TO_WHOLE[whole])
-    if to is of and not flags:
+    if to is F16:
+        flags &= ~Flag.FTZ  # the hardware flushes neither side, whatever the ISA says of the operand
+    if to is of and not flags and to.bits > 16:  # a narrower NaN loses its payload
         return operation(Op.COPY, to)
     return operation(Op.CONVERT, to, of, flags, c.choose(_TO_FLOAT, Rounding.NEAREST))
 
