@@ -11,7 +11,7 @@ import numpy as np
 from attrs import define
 
 from equikern.engine.contents import Contents, ravel
-from equikern.engine.goals import Goal
+from equikern.engine.goals import Goal, Vacuous
 from equikern.engine.problem import Problem
 from equikern.engine.search import reaches
 from equikern.engine.steps import After, Assigned, Launched, specialised
@@ -59,6 +59,7 @@ def compare(problem: Problem, buffer: Buffer, ours: Contents, theirs: Contents |
         read = functools.partial(_both_sides, buffer, stretch, ours, theirs)
         for case, (offset, mine, other) in explore(stretch.case, read):
             problem.proof.tick(f"comparing {buffer.name}")
+            problem.results += mine.terms
             if not isinstance(theirs, Assigned):
                 _require_written(problem, buffer, case, offset, other, theirs or ours)
             if theirs is not None:
@@ -155,6 +156,9 @@ def _decide(problem: Problem, buffer: Buffer, stretch: Stretch, mine: Terms, oth
         for number, goal in enumerate(goals(bundles.firsts))
     ]
     partial = bool(case.given) or any(symbol.kind is Kind.DATA for symbol in case.cuts)
+    for goal in () if partial else classes:
+        if goal.other.template.taint & Taint.UNDEFINED and not problem.satisfy(goal.given, case, "reading the spec"):
+            raise Vacuous(goal)
     if refutation := problem.decider.decide(classes, problem.domain(case), partial):
         points = tuple(problem.completed(case, point) for point in (refutation.point, refutation.typical) if point)
         offset = stretch.offset.take(np.array([lane_of[refutation.goal]]))
