@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
@@ -23,7 +23,7 @@ from equikern.semantics.domain import Domain
 from equikern.semantics.evaluate import Doubles, Point
 from equikern.semantics.ieee import formats
 from equikern.semantics.proof import OutOfTime, Proof
-from equikern.semantics.terms import FALSE, TRUE, Bundle, Input, Taint, node
+from equikern.semantics.terms import FALSE, TRUE, Bundle, Constant, Input, Taint, Term, node
 
 if TYPE_CHECKING:
     from equikern.engine.algebra import Prover
@@ -67,6 +67,11 @@ class RealDecider:
         from equikern.engine.algebra import Prover
 
         return Prover(self.proof, self.options)
+
+    @property
+    def readings(self) -> Mapping[Constant, Term]:
+        """The literals that the proofs so far take for other numbers."""
+        return self._prover.readings
 
     def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
         suspects, defined = self._glance(goals, domain)

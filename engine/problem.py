@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property
 
+from attrs import evolve
+
 from equikern.engine.contents import Initial
 from equikern.engine.decide import Decider, decider_for
 from equikern.engine.options import Options
@@ -44,6 +46,7 @@ class Problem:
         self.buffers = {t.name: self._buffer(t, axis) for axis, t in enumerate(contract.tensors.values())}
         self.initial = initial or Initial()
         self._admissible = self._admits  # one object, since answers are kept by it
+        self.results: list[Term] = []  # one output of the kernel from each class
         self._pointers: dict[str, Symbol] = {}
 
     def number(self, expression: Expr) -> int:
@@ -79,6 +82,13 @@ class Problem:
     @cached_property
     def decider(self) -> Decider:
         return decider_for(self.contract, self.proof, self.options)
+
+    @cached_property
+    def equality(self) -> Decider:
+        """For two values of one kernel. To be within a tolerance of each other is not enough for them."""
+        if self.contract.semantics is Semantics.REAL:
+            return self.decider
+        return decider_for(evolve(self.contract, semantics=Semantics.BITS), self.proof, self.options)
 
     @cached_property
     def positional(self) -> bool:

@@ -18,6 +18,7 @@ from equikern.engine.safety import Fault
 from equikern.engine.search import reaches
 from equikern.engine.steps import MAX_TEAM, After, Assigned, Launched
 from equikern.engine.team import Team, Triple
+from equikern.ir.contract import Semantics
 from equikern.ir.source import Stuck
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, Split
@@ -87,7 +88,8 @@ class Rerun:
             try:
                 return self.executor.run(Team.of(self.original.geometry, blocks), case, self.before)
             except Split as split:  # on a condition on floats, which holds at the point or does not
-                holds = evaluate(split.parts[0].given, [self.point], Doubles())[0][0]
+                real = self.original.problem.contract.semantics is Semantics.REAL
+                holds = evaluate(split.parts[0].given, [self.point], Doubles() if real else Bits())[0][0]
                 case = case.refined(split, split.parts[0 if holds else 1])
 
     def read_at(self, semantics: Symbolic, buffer: Buffer, offset: Terms) -> Value:

@@ -136,7 +136,7 @@ class Safety:
             return None
         given = rewrite.both(given, problem.given(case))
         try:
-            refutation = problem.decider.decide([Goal(a, b, given), Goal(b, a, given)], problem.domain(case))
+            refutation = problem.equality.decide([Goal(a, b, given), Goal(b, a, given)], problem.domain(case))
         except Vacuous:
             return self.possible(given)
         return refutation and problem.completed(case, refutation.typical or refutation.point)

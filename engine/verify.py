@@ -12,6 +12,7 @@ from attrs import evolve
 from equikern.backends import race
 from equikern.engine.compare import Discrepancy, compare
 from equikern.engine.contents import Contents, Initial, Promote
+from equikern.engine.floats.audit import audited
 from equikern.engine.goals import Vacuous
 from equikern.engine.options import Options
 from equikern.engine.outcome import Kind, Outcome, Witness
@@ -58,7 +59,8 @@ def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, pr
                 outcome = Outcome(Kind.VACUOUS, detail, "vacuous", Witness(sizes))
             except Stuck as stuck:
                 outcome = Outcome(Kind.UNKNOWN, _sentence(stuck.message), suspect=stuck.span, stuck_at=str(stuck))
-            return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas))
+            notes = {**proof.notes, **outcome.notes}
+            return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas), notes=notes)
 
 
 def _settle(problem: Problem) -> Outcome:
@@ -76,7 +78,7 @@ def _settle(problem: Problem) -> Outcome:
     except Discrepancy as found:
         return _counterexample(problem, found, ours, theirs)
     if theirs is None:
-        return Outcome(Kind.PROVED, "Safe on every input.")
+        return audited(problem, Outcome(Kind.PROVED, "Safe on every input."), outputs, ours, theirs)
     floats = [b.name for b in problem.buffers.values() if b.dtype.type.is_float and b.role in (Role.IN, Role.INOUT)]
     if contract.semantics is not Semantics.BITS and (
         unbounded := [name for name in floats if not problem.buffers[name].range]
@@ -84,7 +86,7 @@ def _settle(problem: Problem) -> Outcome:
         problem.proof.assume(f"{', '.join(unbounded)}: any value within the format's finite range")
     count = sum(buffer.count for buffer in outputs)
     detail = f"Safe, and all {count:,} outputs agree under {contract.semantics.value} semantics, on every input."
-    return Outcome(Kind.PROVED, detail, notes=getattr(problem.decider, "notes", {}))
+    return audited(problem, Outcome(Kind.PROVED, detail), outputs, ours, theirs)
 
 
 def _unsafe(problem: Problem, suspected: Fault, in_reference: bool) -> Outcome:

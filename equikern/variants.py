@@ -12,7 +12,15 @@ from equikern.engine.outcome import Kind, Outcome
 from equikern.engine.verify import verify
 from equikern.ir.contract import Contract
 
-_WORST_FIRST = (Kind.VACUOUS, Kind.OVERFLOW, Kind.UNSAFE, Kind.COUNTEREXAMPLE, Kind.UNKNOWN, Kind.PROVED)
+_WORST_FIRST = (
+    Kind.VACUOUS,
+    Kind.OVERFLOW,
+    Kind.UNSAFE,
+    Kind.COUNTEREXAMPLE,
+    Kind.IMPRECISE,
+    Kind.UNKNOWN,
+    Kind.PROVED,
+)
 
 
 def verify_all(

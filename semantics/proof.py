@@ -21,6 +21,7 @@ class Proof:
     progress: Callable[[str], None] = lambda stage: None
     assumptions: list[str] = field(factory=list)
     lemmas: list[str] = field(factory=list)
+    notes: dict[str, object] = field(factory=dict)  # further fields of the result, whatever the verdict
 
     def assume(self, sentence: str) -> None:
         if sentence not in self.assumptions:

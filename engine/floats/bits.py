@@ -77,7 +77,7 @@ class BitsDecider(FloatDecider):
         return point and contest.refutation(point)
 
     def _note_parting(self, kernel: Term, other: Term) -> None:
-        self.notes.setdefault("bits_part", parting(kernel, other).as_note())
+        self.proof.notes.setdefault("bits_part", parting(kernel, other).as_note())
 
     def _solve(self, contest: BitsContest, pairs: list[tuple[Term, Term]], unsettled: Stuck | None) -> Point | None:
         """A witness, or None for a proof of every pair."""

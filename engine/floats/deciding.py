@@ -28,12 +28,9 @@ _PATIENCE = 3  # goals that stay open, after which no witness is sought among th
 
 
 class FloatDecider(abc.ABC):
-    """`notes` gathers figures for the result."""
-
     def __init__(self, contract: Contract, proof: Proof, options: Options) -> None:
         self.contract, self.proof, self.options = contract, proof, options
         self.canonical = Canonical(contract.device or matrix.DEVICE)
-        self.notes: dict[str, object] = {}
         self.hopeless = False  # a goal is open, so only a witness is worth much time
         self._analyses: dict[tuple[object, ...], Bounds] = {}
 

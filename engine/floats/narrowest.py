@@ -57,12 +57,11 @@ def narrowest(outputs: Iterable[Term]) -> Narrowest | None:
         return isinstance(template.head, Operation) and template.head.op in _AFTER_STORAGE
 
     roots = {output.template for output in outputs}
-    last = [t for root in roots for t in templates_below([root], stores) if _converts(t) and t.type == root.type]
+    stored = {root.type for root in roots}
+    last = {t for t in templates_below(roots, stores) if _converts(t) and t.type in stored}
     below = templates_below(roots)
     reread = {child for t in below if not stores(t) for child in t.children}
-    found = [
-        Narrowest(type, t.span) for t in below if (type := rounding_format(t)) and (t not in set(last) or t in reread)
-    ]
+    found = [Narrowest(type, t.span) for t in below if (type := rounding_format(t)) and (t not in last or t in reread)]
     return min(found, key=lambda one: (one.type.fraction_bits, one.type.exponent_bits), default=None)
 
 

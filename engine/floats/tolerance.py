@@ -231,9 +231,9 @@ class ToleranceDecider(FloatDecider):
         )
         bound, (share, absolute) = self._bound, self._found
         proved = {"share": bound.share, "absolute": bound.absolute, "atol": bound.mixed.atol, "rtol": bound.mixed.rtol}
-        self.notes["error_bound"] = proved if bound.absolute < math.inf or bound.mixed.atol < math.inf else None
-        self.notes["error_found"] = {"share": share, "absolute": absolute}
-        for figures in filter(None, (self.notes["error_bound"], self.notes["error_found"])):
+        self.proof.notes["error_bound"] = proved if bound.absolute < math.inf or bound.mixed.atol < math.inf else None
+        self.proof.notes["error_found"] = {"share": share, "absolute": absolute}
+        for figures in filter(None, (self.proof.notes["error_bound"], self.proof.notes["error_found"])):
             assert isinstance(figures, dict)
             figures.update({key: "inf" for key, value in figures.items() if value == math.inf})
         for lemma in self._private.lemmas:

@@ -18,6 +18,7 @@ _RULES = {
     "COUNTEREXAMPLE": "The kernel computes something other than its spec.",
     "UNSAFE": "The kernel has a bad access, a race, a deadlock or an undefined value.",
     "OVERFLOW": "An overflow makes the kernel fail.",
+    "IMPRECISE": "The kernel computes in a narrower format than its contract allows.",
     "VACUOUS": "The contract allows no input.",
     "UNANNOTATED": "No contract or annotation reaches the kernel.",
     "UNKNOWN": "The claim was neither proved nor refuted.",

@@ -54,6 +54,8 @@ _FUNCTIONS: dict[Op, Callable[..., Formula]] = {
 class Patterns:
     """The theory of floats for one query, beside bit-vectors for its integers. A float is its bits."""
 
+    are_bits = True
+
     def __init__(self, device: str = matrix.DEVICE) -> None:
         self.device = device
         self.constraints: list[Formula] = []

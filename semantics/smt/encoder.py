@@ -247,7 +247,9 @@ class Encoder:
     def _element(
         self, tensor: str, place: tuple[Poly, Term | None], offset: int, added: list[Integer], view: View, source: str
     ) -> Any:
-        buffer, key = self.domain.buffers[tensor], (place, offset, view, source)
+        buffer = self.domain.buffers[tensor]
+        view = view_of(buffer.dtype.type) if self.floats.are_bits else view
+        key = place, offset, view, source
         if key not in self._elements.setdefault(tensor, {}):
             index = self._fold(Op.ADD, I64, [self._polynomial(poly([*place[0], ((), offset)]), I64), *added])
             name = f"element {len(self._elements[tensor])} of {tensor}"
@@ -297,7 +299,11 @@ class Encoder:
         type, signed = buffer.dtype.type, buffer.dtype.signed
         if not buffer.sorted:
             return not_(self._compare(Op.EQ, a, b, type))
-        return self._compare(Op.LT, a, b, type, signed) if buffer.distinct else not_(self._compare(Op.LT, b, a, type, signed))
+        return (
+            self._compare(Op.LT, a, b, type, signed)
+            if buffer.distinct
+            else not_(self._compare(Op.LT, b, a, type, signed))
+        )
 
 
 _CONNECTIVES: dict[Op, Callable[[Formula, Formula], Formula]] = {

@@ -30,6 +30,7 @@ class Floats(Protocol):
     """A comparison gives a formula. Conversions take and give the values of the theory of integers."""
 
     constraints: list[Formula]
+    are_bits: bool  # a float is its bit-vector, so an element is one value however it is read
 
     def literal(self, type: Type, bits: int) -> Float: ...
 
@@ -87,6 +88,8 @@ _MOST_CONGRUENT = 16  # calls of one function that are tied together in pairs
 
 class Reals:
     """Each call of exp and its like is a fresh real, so only `unsat` counts."""
+
+    are_bits = False
 
     def __init__(self, integers: Integers) -> None:
         self.m, self.integers = smt.manager(), integers
