@@ -73,6 +73,18 @@ class Code:
         return Segment(steps, waits, last if last.operation.op is Op.BRANCH else None, tuple(map(place, block.targets)))
 
     @cached_property
+    def exits(self) -> dict[int, tuple[int, int]]:
+        """For each branch out of a loop, the loop's head and the target that leaves it. A loop is one stretch of code."""
+        ends = {target: pc for pc, segment in enumerate(self.segments) for target in segment.targets if target <= pc}
+        found = {}
+        for head, end in sorted(ends.items()):
+            for pc in range(head, end + 1):
+                outside = [target for target in self.segments[pc].targets if not head <= target <= end]
+                if self.segments[pc].branch and len(outside) == 1:
+                    found[pc] = head, outside[0]
+        return found
+
+    @cached_property
     def live(self) -> list[int]:
         """For each segment, a mask of the registers that may still be read."""
         reads, writes = [], []

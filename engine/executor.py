@@ -62,6 +62,7 @@ class Run:
         frame.update(self.code.constants)
         self.groups = [Group(team.threads, frame=frame)]
         self.alive = np.isin(np.arange(team.size), team.threads)
+        self._open_exits: dict[int, int] = {}  # by loop: how many exits in a row have depended on data
         self._base = team.threads  # of the frame that all groups are views of
         self._given = lanes.uniform(rewrite.both(*self.semantics.case.given))
 
@@ -189,6 +190,8 @@ class Run:
             condition = self._condition(group, step.operands[0], step.span)
             if isinstance(condition, np.ndarray) and condition.min() == condition.max():
                 condition = int(condition[0])
+            if group.pc in self.code.exits:
+                condition = self._bounded(group, segment, condition)
             if not isinstance(condition, int):
                 if min(segment.targets) <= group.pc:
                     self.contents.promote(condition)  # only ranges of symbols can bound the trips of a loop
@@ -199,6 +202,16 @@ class Run:
             self.problem.proof.tick("running the kernel", self.launch.kernel.span)
         group.pc = target
         return True
+
+    def _bounded(self, group: Group, segment: Segment, condition: Value) -> Value:
+        """The condition of a loop's exit: known, once no input keeps a thread in a loop that only data can end."""
+        head, outside = self.code.exits[group.pc]
+        trips = self._open_exits[head] = self._open_exits.get(head, 0) + 1 if isinstance(condition, Terms) else 0
+        if trips < 2 or (trips > 16 and trips.bit_count() > 1) or self.safety.replaying:
+            return condition
+        leaves = int(segment.targets[0] == outside)
+        stays = self.semantics.negate(condition) if leaves else condition
+        return condition if self.safety.find(group, stays) else leaves
 
     def _fork(self, group: Group, condition: Value, targets: tuple[int, ...]) -> list[Group]:
         parts = []
