@@ -138,6 +138,20 @@ def _and(case: Case, operation: Operation, a: Affine, b: Affine) -> Affine:
     return _masked(case, a - known, low) + (known & b.offset)
 
 
+def joining_test(operation: Operation, a: object, b: object) -> Op | None:
+    """If a comparison with a constant only asks whether some bits are all clear: how its truths for i and for j
+    combine into its truth for i | j."""
+    known, ones = b if isinstance(b, int) else a, operand_type(operation).mask
+    if not isinstance(known, int):
+        return None
+    if operation.op is Op.EQ:
+        return Op.AND if known == 0 else None
+    if Flag.SIGNED in operation.flags:
+        return (Op.OR if known == 0 else None) if known is b else Op.AND if known == ones else None
+    limit = known if known is b else known + 1
+    return None if limit & (limit - 1) else Op.AND if known is b else Op.OR
+
+
 RULES: dict[Op, Rule] = {
     Op.ADD: lambda case, operation, a, b: a + b,
     Op.SUB: lambda case, operation, a, b: a - b,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -15,7 +16,7 @@ from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, Undecided
 from equikern.semantics.lanes import Route, Terms, route
 from equikern.semantics.rewrite import operand_type, plain
-from equikern.semantics.terms import Dot, Term, node
+from equikern.semantics.terms import Constant, Dot, Index, Term, node, templates_below
 from equikern.semantics.values import KNOWN, Packed, Value, as_number, as_terms, cheapest
 
 Function = Callable[..., Value]
@@ -104,10 +105,21 @@ class Symbolic:
                     return values.of_number(rule(self.case, operation, *numbers), bits)
                 except Undecided:
                     pass
+            if operation.op in (Op.LT, Op.EQ) and (truth := self._test_merged_bits(operation, *operands)) is not None:
+                return truth
             terms = [as_terms(operand, read) for operand in operands]
             return cheapest(_marked(lanes.combine(rewrite.builder(operation), *terms), span))
 
         return function
+
+    def _test_merged_bits(self, operation: Operation, a: Value, b: Value) -> Value | None:
+        """`(i | j) < 0` is how compilers spell `i < 0 || j < 0`, which the case can decide."""
+        merged, join = a if isinstance(b, int) else b, indices.joining_test(operation, a, b)
+        if join is None or not isinstance(merged, Terms) or not _is_union_of_indices(merged):
+            return None
+        sides = [values.mapped(functools.partial(_operand, n), merged) for n in (0, 1)]
+        tests = [self.apply(operation, *((side, b) if merged is a else (a, side))) for side in sides]
+        return self.apply(plain(join, BOOL), *tests)
 
     def _extract(self, value: Value, width: int, start: int, bits: int) -> Value:
         if isinstance(value, Affine):
@@ -205,6 +217,18 @@ class Concrete(Symbolic):
             marker = lanes.combine(lambda term: node(operation, (term,)), terms)
             result = self.select(lacking, marker, result, operation.type.bits)
         return result
+
+
+def _is_union_of_indices(value: Terms) -> bool:
+    if any(term.template.support or rewrite.op_of(term) not in (Op.OR, None) for term in value.terms):
+        return False
+    heads = {template.head for template in templates_below(t.template for t in value.terms)}
+    ops = {head.op for head in heads if isinstance(head, Operation)}
+    return ops == {Op.OR} and all(isinstance(head, Operation | Index | Constant) for head in heads)
+
+
+def _operand(position: int, term: Term) -> Term:
+    return term.operands[position] if term.template.children else term
 
 
 def _recast(value: Terms, type: Type) -> Terms:
