@@ -108,13 +108,18 @@ def read_document(path: Path) -> Entry:
     try:
         return Entry(tomllib.loads(text), (), str(path), _key_lines(text))
     except ValueError as error:
-        cause, _, place = str(error).partition(" (at ")
-        line = re.match(r"line (\d+)", place)
-        span = Span(str(path), int(line[1]) if line else text.rstrip().count("\n") + 1)
-        ending = " (the file ends early)" if place.startswith("end") else ""
-        raise InputError(f"not valid TOML: {cause[:1].lower()}{cause[1:]}{ending}", span) from None
+        raise _syntax_error(str(error), str(path), text.rstrip().split("\n")) from None
     except RecursionError:
         raise InputError("its tables or lists are nested too deeply", Span(str(path), 0)) from None
+
+
+def _syntax_error(message: str, file: str, lines: list[str]) -> InputError:
+    cause, _, place = message.partition(" (at ")
+    named = re.match(r"line (\d+)", place)
+    number = min(int(named[1]), len(lines)) if named else len(lines)
+    # `repr` shows the no-break spaces that come with pasted text.
+    where = f"in {lines[number - 1].strip()[:100]!r}" if named else "at the end of the file"
+    return InputError(f"not valid TOML: {cause[:1].lower()}{cause[1:]}, {where}", Span(file, number))
 
 
 def _with_slashes(match: re.Match[str]) -> str:
