@@ -114,7 +114,8 @@ class Builder:
         if (result := self._once.get((operation, operands))) is None:
             assert operation.type
             result = self._once[operation, operands] = self.register(operation.type)
-            self.prologue.append(Instruction(operation, (result,), operands, self.span))
+            self.definitions[result] = Instruction(operation, (result,), operands, self.span)
+            self.prologue.append(self.definitions[result])
         return result
 
     def note(self, assumption: str, flags: Flag = Flag.NONE) -> None:

@@ -79,6 +79,9 @@ class Frame:
     def _in_range(self, site: Site, value: Value) -> Value:
         """A result outside the range that the instruction promises is poison."""
         b, instruction = self._builder, site.instruction
+        if instruction.names[:1] == ("@llvm.amdgcn.mbcnt.lo",) and "range(i32 0, 32)" in instruction.words:
+            b.note("`mbcnt.lo` may give 32 although MLIR marks it as below that")  # it does in lanes 32 to 63
+            return value
         text = syntax.argument(instruction.words, "range") or self._context.module.attached(instruction.tail, "range")
         ends = [int(end) for end in re.findall(r"(?<![\w-])-?\d+", text or "")]
 

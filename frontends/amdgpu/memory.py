@@ -210,8 +210,9 @@ def _getelementptr(site: Site) -> Value:
     _space(site, 0)
     *descriptor, pointer = site.values[0]
     segment = b.segments.get(pointer)
-    if site.instruction.words and b.made_by(Op.ADD, pointer):
-        b.note("a pointer that `getelementptr` calls in bounds is so on its way to an access, where bounds are checked")
+    # One step from the start of an object, the check of the access implies the flags. A detour could break them.
+    if site.instruction.words and not (segment or b.made_by(Op.PARAM, pointer) or b.made_by(Op.ADDRESS, pointer)):
+        b.note("the flags of `getelementptr` hold for pointers on the way to an access; the access itself is checked")
     address = Word(b, segment[1] if segment else pointer)
     type: syntax.Type = syntax.Array(0, site.instruction.type)
     fixed = 0

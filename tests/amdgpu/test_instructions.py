@@ -211,3 +211,19 @@ def test_a_buffer_is_checked_word_by_word(tmp_path):
 )
 def test_the_range_check(tmp_path, extent, offset, shift, kind):
     assert judge(tmp_path, buffer_load("<2 x i32>", extent, offset, shift)).kind.name == kind
+
+
+@pytest.mark.parametrize(
+    ("update", "expected"),
+    [
+        ('atomicrmw sub ptr addrspace(3) @cell, i32 %a syncscope("workgroup") monotonic', lambda a: 5 - sum(a)),
+        ("atomicrmw min ptr addrspace(3) @cell, i32 %a monotonic, align 4", min),
+        ("atomicrmw volatile umax ptr addrspace(3) @cell, i32 %a seq_cst", lambda a: -1),
+        ("cmpxchg ptr addrspace(3) @cell, i32 5, i32 9 acq_rel monotonic", lambda a: 9),
+    ],
+)
+def test_atomics(tmp_path, update, expected):
+    numbers = np.arange(-70, 122, dtype=np.int32).reshape(3, 64)[[1, 0, 2]]
+    body = f"store i32 5, ptr addrspace(3) @cell ; %old = {update} ; %r = load i32, ptr addrspace(3) @cell"
+    result = run(tmp_path, body, numbers, rest="@cell = addrspace(3) global i32 undef")
+    assert set(result.tolist()) == {expected(numbers[0].tolist())}

@@ -111,7 +111,7 @@ class Dataflow:
         elif operation.op is Op.UNSUPPORTED and predicate is not None:
             self.refused[predicate].append(label)
         for register in instruction.results:
-            if operation.op.is_pure and operation.op is not Op.UNDEFINED:
+            if operation.op.is_pure:
                 ref = graph.make(operation, *operands)
             else:
                 ref = graph.opaque(operation.op, register.type.bits)
