@@ -10,7 +10,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from equikern.formats.escape import printable
-from equikern.ir.contract import Contract, Role, Semantics
+from equikern.ir.contract import Contract, Launch, Role, Semantics
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -53,8 +53,25 @@ def compare(contract: Contract, found: Arrays, wanted: Arrays, witness: Mapping[
     for name in outputs:
         shown = tuple(witness["index"]) if witness.get("output") == name else None
         wrong = np.array(_wrong(contract, name, found[name], wanted[name]))
+        if shown is not None and contract.semantics is Semantics.REAL:
+            wrong[shown] |= _as_predicted(float(found[name][shown]), float(wanted[name][shown]), witness)
         differences.append(Difference(name, found[name], wanted[name], wrong, shown))
     return Comparison(machine, tuple(differences))
+
+
+def _as_predicted(found: float, wanted: float, witness: Mapping[str, Any]) -> bool:
+    """A difference as small as rounding still counts where it is the one that the witness foretold."""
+    foretold = float(witness["kernel_value"]) - float(witness["spec_value"])
+    return abs(found - wanted - foretold) < abs(foretold) / 4
+
+
+def _noise(contract: Contract) -> float:
+    """Two ulps of the narrowest format in use, and room for long sums in f32."""
+    kernels = [step.kernel for step in (*contract.steps, *contract.other) if isinstance(step, Launch)]
+    operations = {i.operation for kernel in kernels for block in kernel.blocks for i in block.instructions}
+    types = {*(t.dtype.type for t in contract.tensors.values()), *(op.source for op in operations)}
+    bits = min(type.fraction_bits for type in types if type and type.is_float)
+    return max(2.0 ** (1 - bits), 2.0 ** (8 - max(bits, 23)))
 
 
 @np.errstate(all="ignore")
@@ -66,10 +83,7 @@ def _wrong(contract: Contract, name: str, found: NDArray[Any], wanted: NDArray[A
         return (found.view(np.uint64) != wanted.view(np.uint64)) & ~(np.isnan(found) & np.isnan(wanted))
     if contract.semantics is Semantics.TOLERANCE:
         allowed = contract.atol + contract.rtol * np.abs(wanted)
-    else:  # rounding is no fault over the reals, so a few ulps of the narrowest format pass
-        bits = min(
-            tensor.dtype.type.fraction_bits for tensor in contract.tensors.values() if tensor.dtype.type.is_float
-        )
+    else:  # rounding is no fault over the reals
         magnitude = np.nan_to_num(np.abs(wanted), posinf=0)
-        allowed = max(2.0 ** (1 - bits), 2.0 ** (8 - max(bits, 23))) * (magnitude + magnitude.mean())
+        allowed = _noise(contract) * (magnitude + magnitude.mean())
     return ~((found == wanted) | (np.abs(found - wanted) <= np.nan_to_num(allowed, posinf=0)) | np.isnan(wanted))

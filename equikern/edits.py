@@ -87,7 +87,7 @@ class Edit:
     new: str  # one line or several
 
     def applied(self, lines: Sequence[str]) -> str:
-        return "\n".join([*lines[: self.line - 1], self.new, *lines[self.line :]])
+        return "\n".join([*lines[: self.line - 1], self.new, *lines[self.line :], ""])
 
     @property
     def difference(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,7 +22,7 @@ from equikern.ir.source import InputError, Span, Stuck
 from equikern.ir.tensor import show
 from equikern.results import Result, internal_error
 from equikern.settings import Settings
-from equikern.sources import locate, place
+from equikern.sources import lines_of, locate, place
 from equikern.variants import verify_all
 
 GRACE = 0.5  # seconds past the timeout in which the engine may stop by itself, and say where it was
@@ -209,12 +210,16 @@ def _number(value: float) -> float | str:
 
 
 def _against(contract: Contract) -> list[str]:
-    """What the kernel was held to."""
-    others = [
-        f"{step.kernel.name} in {step.kernel.span.file}" if isinstance(step, Launch) else f"the spec at {step.span}"
-        for step in contract.other
-    ]
-    return [f"{other} ({contract.semantics.value})" for other in others[:3] or ["safety alone"]]
+    """What the kernel was held to, with the start of a spec's text."""
+    lines = []
+    for step in contract.other:
+        if isinstance(step, Launch):
+            lines.append(f"{step.kernel.name} in {step.kernel.span.file}")
+        else:
+            text = itertools.takewhile(str.strip, lines_of(step.span.file)[max(step.span.line - 1, 0) :])
+            lines += [f"the spec at {step.span}", *(f"  {line[:200]}" for line in text if not line.startswith("["))]
+    first, *rest = lines or ["safety alone"]
+    return [f"{first}, under {contract.semantics.value} semantics", *rest[:4], *["  ..."] * (len(rest) > 4)]
 
 
 def _describe(values: Sequence[int]) -> list[int] | dict[str, int]:

@@ -28,7 +28,7 @@ def locate(span: Span) -> Span:
 def lines_of(file: str | os.PathLike[str]) -> list[str]:
     """None of them, if the file cannot be read."""
     try:
-        return read_text(Path(file)).split("\n") if os.path.isfile(file) else []
+        return read_text(Path(file)).removesuffix("\n").split("\n") if os.path.isfile(file) else []
     except InputError:
         return []
 

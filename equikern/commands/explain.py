@@ -8,6 +8,7 @@ import typer
 
 from equikern.formats import text
 from equikern.formats.text import Row
+from equikern.ir.contract import Role
 from equikern.ir.source import InputError, Stuck
 
 if TYPE_CHECKING:
@@ -71,14 +72,16 @@ def _inputs(witness: Mapping[str, Any]) -> Iterator[str]:
     if "output" not in witness or not witness["inputs"]:
         return
     inputs = Inputs.from_recipe(witness["inputs"])
-    styles = [f"{name} {style.value}" for name, style in inputs.styles.items() if style is not inputs.style]
+    read = [buffer.name for buffer in inputs.buffers.values() if buffer.role in (Role.IN, Role.INOUT)]
+    styles = {name: inputs.styles.get(name, inputs.style).value for name in read}
+    drawn = [f"{name} {style}" for name, style in styles.items()] if len({*styles.values()}) > 1 else {*styles.values()}
     pins = [
         f"{name}.flat[{offset}] = {as_values(inputs.buffers[name].dtype, np.array([bits], np.uint64))[0]!s}"
         for name, known in inputs.pins.items()
         for offset, bits in sorted(known.items())
     ]
-    special = styles + pins[:_FEW] + [f"{len(pins) - _FEW} more"] * (len(pins) > _FEW)
-    yield f"  inputs: {inputs.style.value}" + (f", but {', '.join(special)}" if special else "")
+    special = pins[:_FEW] + [f"{len(pins) - _FEW} more"] * (len(pins) > _FEW)
+    yield f"  inputs: {', '.join(drawn)}" + (f", but {', '.join(special)}" if special else "")
 
 
 def _fix(entry: Entry, timeout: float) -> Iterator[Row]:

@@ -16,6 +16,7 @@ from equikern.case import Case
 from equikern.formats import figures, text
 from equikern.formats.escape import printable
 from equikern.ir.source import InputError, Stuck
+from equikern.results import internal_error
 from equikern.sources import excerpt
 from equikern.store import Entry
 
@@ -69,10 +70,12 @@ def _pictures(entry: Entry, seconds: float) -> dict[str, Any]:
                 case = Case(entry, "typical")
                 comparison = case.compare(use_gpu=False)
                 pictures["maps"] = [figures.element_map(d) for d in comparison.differences if d.wrong.size]
-                pictures["sizes"] = text.describe_witness({"sizes": case.sizes})
+                pictures["sizes"] = text.describe_sizes({"sizes": case.sizes})
                 pictures["trouble"] = comparison.fault
-    except (InputError, Stuck, MemoryError) as problem:
-        pictures["trouble"] = str(problem) or "memory ran out"
+    except (InputError, Stuck) as problem:
+        pictures["trouble"] = str(problem)
+    except Exception as error:
+        pictures["trouble"] = str(internal_error(error))
     except Expired:
         pictures["trouble"] = f"the interpreter took more than {seconds:g} s"
     return pictures

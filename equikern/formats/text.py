@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import typer
@@ -41,11 +41,13 @@ def rows(result: Result) -> Iterator[Row]:
     witness: Mapping[str, Any] = result.witness or {}
     if result.verdict != "PASS":
         yield result.id or "", gist(result)
-    if description := describe_witness(witness):
-        yield "witness", description
+    if sizes := describe_sizes(witness):
+        yield "sizes", sizes
+    if "output" in witness and ("kernel_bits" in witness or not result.detail.startswith(_element(witness))):
+        yield "witness", describe_witness({**witness, "sizes": {}})
     yield from schedule(witness)
     yield from condition(result)
-    if result.suspect and where(result.suspect) not in map(where, witness.get("events", ())):
+    if result.suspect and result.suspect.line and where(result.suspect) not in map(where, _steps(witness)):
         yield "suspect" if result.verdict == "FAILED" else "at", quote(result.suspect)
     if result.stuck_at:
         yield "stuck at", result.stuck_at
@@ -60,7 +62,7 @@ def rows(result: Result) -> Iterator[Row]:
 
 def gist(result: Result) -> str:
     """The detail, without the steps that are shown apart."""
-    events = result.witness.events if result.witness else ()
+    events = _steps(result.witness or {})
     return result.detail.partition(f": {agent(events[0])}")[0] if events else result.detail
 
 
@@ -76,17 +78,20 @@ def standing(result: Result) -> Iterator[Row]:
         yield "policy", violation
 
 
+def describe_sizes(witness: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in witness.get("sizes", {}).items())
+
+
 def describe_witness(witness: Mapping[str, Any]) -> str:
-    sizes = ", ".join(f"{name} = {value}" for name, value in witness.get("sizes", {}).items())
+    sizes = describe_sizes(witness)
     if "output" not in witness:
         return sizes
-    element = f"{witness['output']}[{', '.join(map(str, witness['index']))}]"
     found, wanted = _values(witness)
-    return f"{element} is {found} and should be {wanted}" + (f", at {sizes}" if sizes else "")
+    return f"{_element(witness)} is {found} and should be {wanted}" + (f", at {sizes}" if sizes else "")
 
 
 def schedule(witness: Mapping[str, Any]) -> Iterator[Row]:
-    for step, event in enumerate(witness.get("events", ()), 1):
+    for step, event in enumerate(_steps(witness), 1):
         yield f"step {step}", f"{agent(event)} {event['action']}"
         yield f"step {step}", f"  {quote(event)}"
 
@@ -113,6 +118,16 @@ def label(result: Result) -> str:
     if "waiver" in result.notes:
         return "waived"
     return {"PASS": "proved", "ERROR": "unreadable"}.get(result.verdict, result.verdict.lower())
+
+
+def _steps(witness: Mapping[str, Any]) -> Sequence[Mapping[str, Any]]:
+    """The detail and the suspect tell all of a lone event."""
+    events: Sequence[Mapping[str, Any]] = witness.get("events", ())
+    return events if len(events) > 1 else ()
+
+
+def _element(witness: Mapping[str, Any]) -> str:
+    return f"{witness['output']}[{', '.join(map(str, witness['index']))}]"
 
 
 def _values(witness: Mapping[str, Any]) -> tuple[str, str]:
