@@ -19,6 +19,8 @@ from equikern.ir.types import I64, Type
 MAX_INITIALISED_BYTES = 64 << 20
 
 _SPACES = {"global": Space.GLOBAL, "const": Space.GLOBAL, "shared": Space.SHARED, "local": Space.LOCAL}
+# Tables and strings that a compiler makes have reserved names, by which no program can reach them.
+_COMPILERS_OWN = ("__cudart_", "__const_$_", "switch_$_table", "$str", "_$_str")
 _VECTORS = {"v2": 2, "v4": 4, "v8": 8}
 
 
@@ -135,7 +137,8 @@ def _variable(declaration: syntax.Declaration, name: str, type: Type, count: int
     if not all(isinstance(value, int | syntax.Real) for value in values):
         return Opaque()  # it holds addresses
     data = b"".join(_bits(value, type, span).to_bytes(type.bits // 8, "little") for value in values)
-    return Variable(name, space, size, align, data, constant)
+    fixed = name.startswith(_COMPILERS_OWN)
+    return Variable(name, space, size, align, data, constant or fixed, fixed)
 
 
 def _elements(value: syntax.Operand, shape: list[int], span: Span) -> Iterator[syntax.Operand]:

@@ -26,6 +26,11 @@ def recognised(kernel):
     return {note.split(" stands for")[0].split()[-1] for note in notes}
 
 
+def alone(name):
+    start = TEXT.index(f".visible .entry {name}(")
+    return TEXT[: TEXT.index(".visible .entry")] + TEXT[start : TEXT.index("\n\n}", start) + 3]
+
+
 def named(name):
     return set(name.split("__")[0].strip("_").split("_"))
 
@@ -77,18 +82,31 @@ def near_misses(kernel):
             )
 
 
-def is_for_large_angles(kernel, step):
-    lines = TEXT.split("\n")[kernel.span.line : step.span.line]
-    if "%SPL" in lines[-1]:
-        return True
-    return any("0f47CE4780" in line for line in lines[:-1]) and not any(line.endswith("_8:") for line in lines)
+def is_whole(name, kernel):
+    return named(name) <= recognised(kernel) and not refusals(kernel)
+
+
+def refusals(kernel):
+    return [i for i in instructions(recognise(kernel)) if i.operation.op is Op.UNSUPPORTED]
 
 
 @pytest.mark.parametrize("name", [name for name in PLAIN if name not in ("bf16_", "tf32_")])
 def test_a_near_miss_is_not_recognised(name):
-    misses = [(step, miss) for step, miss in near_misses(KERNELS[name]) if not is_for_large_angles(miss, step)]
-    assert len(misses) > 6
-    assert [step.span.line for step, miss in misses if named(name) & recognised(miss)] == []
+    misses = list(near_misses(KERNELS[name]))
+    assert is_whole(name, KERNELS[name]) and len(misses) > 6
+    assert [step.span.line for step, miss in misses if is_whole(name, miss)] == []
+
+
+@pytest.mark.parametrize("change", [("{65, 144,", "{64, 144,"), ("__cudart_i2opi_f", "users_own")])
+def test_without_its_table_a_sine_is_recognised_only_for_small_angles(change):
+    (kernel,) = lower(alone("sinf_").replace(*change), "k.ptx").kernels
+    (refusal,) = refusals(kernel)
+    assert recognised(kernel) == {"sinf"} and refusal.predicate is not None
+
+
+def test_tritons_spellings():
+    (kernel,) = lower(SOURCE.with_name("triton_libdevice.ptx").read_text(), "k.ptx").kernels
+    assert is_whole("cosf_erff_expm1f_logf_powf_sinf_tanhf", kernel)
 
 
 ROUNDING = (
@@ -120,13 +138,11 @@ def test_a_kernel_without_idioms_is_left_as_it_is():
 @pytest.mark.parametrize("name", KERNELS)
 def test_the_meaning_computes_what_the_sequence_does(name):
     dtype, type = (np.float64, "f64") if named(name) & {"exp", "log"} else (np.float32, "f32")
-    x = np.array([*np.linspace(-5.1, 5.3, 58), 0, 1, -1, -2, 40, np.nan], dtype)
+    x = np.array([*np.linspace(-5.1, 5.3, 56), 0, 1, -1, -2, 40, 2e5, -3e17, np.nan], dtype)
     x.view(f"u{x.itemsize}")[-1] |= 0x3FFFFF  # a payload that carries when it is rounded
     arrays = {"a": x, "b": np.resize(np.array([2, -3, 0.5, 0, -1.25], dtype), 64)}
     tensors = {"a": (type, 64, "in"), "b": (type, 64, "in"), "y": (type, 64, "out")}
-    start = TEXT.index(f".visible .entry {name}(")
-    text = TEXT[: TEXT.index(".visible .entry")] + TEXT[start : TEXT.index("\n\n}", start) + 3]
-    contract = contract_for(text, tensors, list(tensors), 64, entry=name)
+    contract = contract_for(alone(name), tensors, list(tensors), 64, entry=name)
     (launch,) = contract.steps
     rewritten = evolve(contract, steps=(evolve(launch, kernel=recognise(launch.kernel)),))
     np.testing.assert_allclose(*(interpret(c, 0, arrays)["y"] for c in (rewritten, contract)), rtol=2e-5, atol=1e-6)

@@ -140,4 +140,7 @@ class Editor:
             if (label, index) not in self._replaced:
                 body.append(instruction)
             body += (*self._results.get((label, index), ()), *self._copies.get((label, index), ()))
+        condition = self.flow.conditions.get(label)
+        if condition is not None and (taken := self.flow.graph.value(condition)) is not None:
+            return jump(label, tuple(body[:-1]), block.targets[1 - taken], body[-1])
         return evolve(block, instructions=tuple(body))

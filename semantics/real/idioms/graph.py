@@ -14,15 +14,16 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from equikern.ir.ops import Flag, Op, Operation, Rounding
+from equikern.ir.types import F32
 from equikern.semantics import integers
 
 Ref = int
 
 _KEPT = Flag.SIGNED | Flag.SAT | Flag.RELU | Flag.SATFINITE | Flag.NAN  # the others only say how a result is rounded
-_COMMUTATIVE = frozenset((Op.ADD, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.EQ, Op.FADD, Op.FMUL, Op.FEQ))
+_COMMUTATIVE = frozenset((Op.ADD, Op.MUL, Op.MULHI, Op.AND, Op.OR, Op.XOR, Op.EQ, Op.FADD, Op.FMUL, Op.FEQ))
 # A formula may pass through one of these that the kernel lacks: it is regrouped later, or a constant makes it moot.
 _TRANSIENT = frozenset((None, Op.SELECT, Op.AND, Op.XOR, Op.ADD, Op.FEQ, Op.FLT, Op.FABS))
-_FOLDED = frozenset((Op.SHL, Op.SHR, Op.EXTRACT, Op.EXTEND))
+_FOLDED = frozenset((Op.ADD, Op.SUB, Op.AND, Op.SHL, Op.SHR, Op.EXTRACT, Op.EXTEND, Op.EQ))
 _ONE = {32: 0x3F800000, 64: 0x3FF0000000000000}
 _TWO = {32: 0x40000000, 64: 0x4000000000000000}
 _INFINITY = {32: 0x7F800000, 64: 0x7FF0000000000000}
@@ -103,8 +104,7 @@ class Graph:
             return self._less(operands[0], operands[1], signed=detail is not None)
         if op is Op.EXTRACT and isinstance(operation.data, int):
             return self._field(operands[0], operation.data, operation.type.bits)
-        rounds = op is Op.ROUND and not operation.flags & _KEPT and operation.rounding in _WHOLE
-        if rounds and (ref := self._folded(_WHOLE[operation.rounding], *operands)) is not None:
+        if op in (Op.ROUND, Op.TO_FLOAT) and (ref := self._whole_constant(operation, operands[0])) is not None:
             return ref
         if op is Op.FMA:
             a, b, c = operands
@@ -154,12 +154,23 @@ class Graph:
         if not all(map(math.isfinite, numbers)):
             return None
         result = function(*map(Fraction, numbers))
-        if isinstance(result, bool):
-            return self.constant(result, 1)
-        bits = int.from_bytes(struct.pack("<f", float(result)), "little") if -(2**100) < result < 2**100 else 0
-        return self.constant(bits, 32) if as_f32(bits) == result else None
+        return self.constant(result, 1) if isinstance(result, bool) else self._exactly(result)
+
+    def _exactly(self, number: Fraction | int) -> Ref | None:
+        bits = int.from_bytes(struct.pack("<f", float(number)), "little") if -(2**100) < number < 2**100 else 0
+        return self.constant(bits, 32) if as_f32(bits) == number else None
+
+    def _whole_constant(self, operation: Operation, operand: Ref) -> Ref | None:
+        value, flags = self.value(operand), operation.flags & _KEPT
+        if value is None or operation.type is not F32 or self[operand].bits != 32:
+            return None
+        if operation.op is Op.TO_FLOAT:
+            return self._exactly(value - (value >> 31 << 32)) if flags is Flag.SIGNED else None
+        return self._folded(_WHOLE[operation.rounding], operand) if not flags and operation.rounding in _WHOLE else None
 
     def _absolute(self, a: Ref) -> Ref:
+        if self[a].op is Op.XOR and any(self[operand].op is None for operand in self[a].operands):
+            return self._plain(Op.XOR, *map(self._absolute, self[a].operands))
         return a & ~1 if self[a].op is None else self._plain(Op.FABS, a & ~1)
 
     def _sum(self, a: Ref, b: Ref) -> Ref:
@@ -257,6 +268,9 @@ class Graph:
         return self[a].op is Op.FABS and self[a].detail is None and not a & 1
 
     def _integer_sum(self, a: Ref, b: Ref) -> Ref | None:
+        a, b = self._constant_last(a, b)
+        if self.value(b) == 0:
+            return a
         parts = (*self._parts(Op.ADD, a), *self._parts(Op.ADD, b))
         return self._plain(Op.ADD, *(parts if len(parts) <= 3 else (a, b)))
 
@@ -267,6 +281,8 @@ class Graph:
     def _less(self, a: Ref, b: Ref, signed: bool) -> Ref:
         """A constant goes on the right."""
         bits, value = self[a].bits, self.value(a)
+        if a == b:
+            return self.constant(0, 1)
         if value is not None and self[b].op is not None and value != (1 << (bits - signed)) - 1:
             return self._less(b, self.constant(value + 1, bits), signed) ^ 1
         if self._is_size(a) and self.value(b) == _INFINITY[bits] + 1:
@@ -275,6 +291,8 @@ class Graph:
 
     def _field(self, whole: Ref, position: int, bits: int) -> Ref:
         node = self[whole]
+        if bits == node.bits:
+            return whole
         if not whole & 1 and node.op is Op.CONCAT and node.operands:
             index, offset = divmod(position, self[node.operands[0]].bits)
             if not offset and self[node.operands[index]].bits == bits:

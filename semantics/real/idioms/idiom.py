@@ -11,7 +11,7 @@ from attrs import frozen
 from equikern.ir.ops import Op
 from equikern.ir.types import F32, Type
 from equikern.semantics.real.idioms.dataflow import Dataflow
-from equikern.semantics.real.idioms.graph import Absent, Graph, Ref
+from equikern.semantics.real.idioms.graph import Absent, Graph, Node, Ref
 from equikern.semantics.real.idioms.values import Value
 
 Formula = Callable[..., Value]
@@ -34,6 +34,7 @@ class Idiom:
     meaning: Formula
     type: Type = F32
     factor: Formula | None = None  # there is a second argument, which is whatever multiplies this value of the first
+    fixed: bool = False  # the first argument is a positive constant, and the compiler has folded what it could
     when: Formula | None = None  # elsewhere, the value stays as it is computed
     floats_only: bool = False  # code on integers may be spelt the same, and is better left alone
 
@@ -53,9 +54,19 @@ def matches(flow: Dataflow, idioms: Sequence[Idiom]) -> Iterator[Match]:
             if operand & ~1 in users:
                 users[operand & ~1].append(2 * number)
     for idiom in idioms:
-        for ref in _below(graph, users[graph.constant(idiom.key, idiom.type.bits) & ~1]):
-            if _may_be_argument(flow, idiom, ref):
-                yield from _spelt(flow, idiom, ref)
+        if idiom.fixed:
+            candidates = [2 * number for number, node in enumerate(graph.nodes) if _is_positive(node)]
+        else:
+            near = _below(graph, users[graph.constant(idiom.key, idiom.type.bits) & ~1])
+            candidates = [ref ^ sign for ref in near if _may_be_argument(flow, idiom, ref) for sign in (0, 1)]
+        for first in candidates:
+            yield from _spelt(flow, idiom, first)
+
+
+def _is_positive(node: Node) -> bool:
+    return (
+        node.op is None and node.bits == 32 and isinstance(node.detail, int) and 0x00800000 <= node.detail < 0x7F800000
+    )
 
 
 def evaluate(graph: Graph, idiom: Idiom, formula: Formula, *arguments: Ref) -> Ref | None:
@@ -67,13 +78,12 @@ def evaluate(graph: Graph, idiom: Idiom, formula: Formula, *arguments: Ref) -> R
     return ref
 
 
-def _spelt(flow: Dataflow, idiom: Idiom, node: Ref) -> Iterator[Match]:
-    for first in (node, node ^ 1):
-        choices = [(first, second) for second in _factors(flow, idiom, first)] if idiom.factor else [(first,)]
-        for arguments, spelling in itertools.product(choices, idiom.spellings):
-            result = evaluate(flow.graph, idiom, spelling, *arguments)
-            if result is not None and result & ~1 in flow.sites:
-                yield Match(idiom, arguments, result)
+def _spelt(flow: Dataflow, idiom: Idiom, first: Ref) -> Iterator[Match]:
+    choices = [(first, second) for second in _factors(flow, idiom, first)] if idiom.factor else [(first,)]
+    for arguments, spelling in itertools.product(choices, idiom.spellings):
+        result = evaluate(flow.graph, idiom, spelling, *arguments)
+        if result is not None and result & ~1 in flow.sites:
+            yield Match(idiom, arguments, result)
 
 
 def _factors(flow: Dataflow, idiom: Idiom, first: Ref) -> Iterator[Ref]:

@@ -21,7 +21,6 @@ INF, NAN = math.inf, 0x7FFFFFFF
 LOG2_E, LN_2 = 0x3FB8AA3B, 0x3F317218
 LN_2_HIGH, LN_2_LOW = 0x3FE62E42FEFA39EF, 0x3C7ABC9E3B39803F
 EXPONENT = 0xFF800000  # with the sign
-LARGE_ANGLE = 0x47CE4780  # 105615
 
 
 def _exponential(x: Value, scale: int, high: int, low: int) -> Value:
@@ -118,24 +117,6 @@ def erff(x: Value, signed: Formula = _copysign) -> Value:
     return where(is_large, signed(1.0 - y.apply(Op.EXP2), x), y)
 
 
-def sinf(x: Value, quarters: int = 0, folded: bool = False) -> Value:
-    """Of an angle that is not large, turned on by so many right angles."""
-    quadrant = (x * 0x3F22F983).apply(Op.TO_INT, to=I32, flags=Flag.SIGNED)
-    n = to_float(quadrant)
-    r = x - n * 0x3FC90FDA - n * 0x33A22168 - n * 0x27C234C5
-    turned = quadrant + quarters if quarters else quadrant
-    even, square = ~(quadrant & 1).equals(0) if folded else (turned & 1).equals(0), r * r
-    leading = where(even, 0xB94D4153, square * 0x37CBAC00 + 0xBAB607ED)
-    p = horner(square, leading, where(even, 0x3C0885E4, 0x3D2AAABB), where(even, 0xBE2AAAA8, 0xBEFFFFFF))
-    first = where(even, r, 1.0)
-    y = p * (square * first) + first
-    return where((turned & 2).equals(0), y, -y)
-
-
-def cosf(x: Value, folded: bool = False) -> Value:
-    return sinf(x, 1, folded)
-
-
 def _precise_log2(x: Value, subnormals: int) -> tuple[Value, Value]:
     """The logarithm of |x|, as a sum of two floats."""
     _, e, m = _split(abs(x), 0x3F3504F3, subnormals)
@@ -152,6 +133,11 @@ def _is_odd(y: Value) -> Value:
     return abs(y - whole(y * 0.5, Rounding.ZERO) * 2.0).equals(1.0)
 
 
+def _with_sign(x: Value, y: Value, size: Value) -> Value:
+    """x^y, given |x|^y."""
+    return where(x < 0.0, where(whole(y, Rounding.DOWN).equals(y), where(_is_odd(y), -size, size), NAN), size)
+
+
 def powf(x: Value, y: Value, subnormals: int = 24) -> Value:
     high, low = _precise_log2(x, subnormals)
     t = high * y
@@ -162,10 +148,11 @@ def powf(x: Value, y: Value, subnormals: int = 24) -> Value:
     exponent = n.apply(Op.TO_INT, to=I32, flags=Flag.SIGNED, rounding=Rounding.ZERO) << 23
     scaled = p * (bias + 0x7F000000).as_float * (exponent - bias).as_float
     size = where(abs(t) > 152.0, where(t < 0.0, 0.0, INF), scaled)
-    result = where(x < 0.0, where(whole(y, Rounding.DOWN).equals(y), where(_is_odd(y), -size, size), NAN), size)
-    result = where(x.equals(-1.0) & abs(y).equals(INF), 1.0, result)
-    edge = where(y < 0.0, ((x + x).bits ^ 0x7F800000).as_float, x + x)
-    result = where(x.equals(0.0) | abs(x).equals(INF), where(_is_odd(y), edge, abs(edge)), result)
+    result = size
+    if x.literal is None:
+        result = where(x.equals(-1.0) & abs(y).equals(INF), 1.0, _with_sign(x, y, size))
+        edge = where(y < 0.0, ((x + x).bits ^ 0x7F800000).as_float, x + x)
+        result = where(x.equals(0.0) | abs(x).equals(INF), where(_is_odd(y), edge, abs(edge)), result)
     return where(x.equals(1.0) | y.equals(0.0), 1.0, where(x.equals(x) & y.equals(y), result, x + y))
 
 
@@ -176,10 +163,9 @@ def _power(x: Value, y: Value) -> Value:
         factors = [x] * int(abs(exponent)) + ([] if exponent.is_integer() else [x.apply(Op.SQRT)])
         product = functools.reduce(operator.mul, factors)
         return product if exponent > 0 else x.like(1.0) / product
-    if math.isfinite(exponent) and not exponent.is_integer():
+    if x.literal is not None or (math.isfinite(exponent) and not exponent.is_integer()):
         return _EXP(y * _LOG(x))
-    size = where(y.equals(0.0) | abs(x).equals(1.0), 1.0, _EXP(y * _LOG(abs(x))))
-    return where(x < 0.0, where(whole(y, Rounding.DOWN).equals(y), where(_is_odd(y), -size, size), NAN), size)
+    return _with_sign(x, y, where(y.equals(0.0) | abs(x).equals(1.0), 1.0, _EXP(y * _LOG(abs(x)))))
 
 
 def exp(x: Value, folded: bool = False) -> Value:
@@ -220,10 +206,6 @@ def function(op: Op) -> Formula:
     return lambda x: x.apply(op, flags=Flag.APPROX, data="library")
 
 
-def _is_small(x: Value) -> Value:
-    return ~(abs(x) >= LARGE_ANGLE)
-
-
 def inlined(name: str, key: int, meaning: Formula, *spellings: Formula, **options: Any) -> Idiom:
     note = f"the sequence that libdevice inlines for {name} stands for that function"
     return Idiom(name, note, key, spellings, meaning, **options)
@@ -246,10 +228,9 @@ LIBDEVICE = (
     inlined("log1pf", -0x3F400000, lambda x: _LOG(x + 1.0), log1pf),
     inlined("tanhf", 0x4038AA3B, function(Op.TANH), *_either(tanhf, signed=_or_sign)),
     inlined("erff", 0x3F8060FE, function(Op.ERF), *_either(erff, signed=_or_sign)),
-    inlined("sinf", 0x3F22F983, function(Op.SIN), sinf, when=_is_small),
-    inlined("cosf", 0x3F22F983, function(Op.COS), *_either(cosf, folded=True), when=_is_small),
     inlined("powf", -0x3F3504F3, _power, powf, factor=lambda x: _precise_log2(x, 24)[0]),
     inlined("powf", -0x3F3504F3, _power, lambda x, y: powf(x, y, 0), factor=lambda x: _precise_log2(x, 0)[0]),
+    inlined("powf", 0x3A2C32E4, _power, powf, factor=lambda x: _precise_log2(x, 24)[0], fixed=True),
     inlined("exp", 0x3FF71547652B82FE, _EXP, *_either(exp, folded=True), type=F64),
     inlined("log", 0x4350000000000000, _LOG, *_either(log, folded=True), type=F64),
 )

@@ -99,10 +99,10 @@ class Value:
     def __invert__(self) -> Value:
         return self ^ -1
 
-    def __lshift__(self, count: int) -> Value:
+    def __lshift__(self, count: Operand) -> Value:
         return self.apply(Op.SHL, count)
 
-    def __rshift__(self, count: int) -> Value:
+    def __rshift__(self, count: Operand) -> Value:
         return self.apply(Op.SHR, count)
 
     def __lt__(self, other: Operand) -> Value:
