@@ -1,6 +1,7 @@
-"""The import table, and the list of packages."""
+"""The import table, the list of packages, and the index of the docs."""
 
 import ast
+import re
 import subprocess
 import sys
 import tomllib
@@ -52,3 +53,10 @@ def test_importing_the_package_loads_nothing_else():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {name.split(".")[0] for name in loaded} - sys.stdlib_module_names == {"equikern"}
     assert [name for name in loaded if name.startswith("equikern.")] == []
+
+
+def test_the_readme_lists_every_page_and_links_lead_somewhere():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    links = {page: re.findall(r"\]\(([\w./-]+)[#)]", page.read_text()) for page in pages}
+    assert {f"docs/{page.name}" for page in pages[1:]} <= set(links[pages[0]])
+    assert [f"{page.name}: {link}" for page in pages for link in links[page] if not (page.parent / link).exists()] == []

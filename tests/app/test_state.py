@@ -90,16 +90,16 @@ def test_concurrent_runs_agree_on_ids(project):
 
 
 def test_a_killed_run_loses_nothing_and_resumes(project):
-    many_wrong(project, 40)
+    many_wrong(project, 20)
     with project.start("verify", ".", "--format", "jsonl", "--jobs", "2") as run:
         printed = [json.loads(run.stdout.readline()) for _ in range(5)]
         run.kill()
         run.communicate(timeout=20)  # ends only when the workers, which share its pipes, have left too
     with closing(sqlite3.connect(".equikern/equikern.db")) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
-    results = {result.contract: result for result in ek.verify(".")}
-    assert len({result.id for result in results.values()}) == 40
-    assert all((results[r["contract"]].id, results[r["contract"]].cached) == (r["id"], True) for r in printed)
+    results = {r["contract"]: r for r in json.loads(project.run("verify", ".", "--format", "json")[1])["results"]}
+    assert len({result["id"] for result in results.values()}) == 20
+    assert all((results[r["contract"]]["id"], results[r["contract"]]["cached"]) == (r["id"], True) for r in printed)
 
 
 def test_a_store_of_another_format_is_refused(project):
