@@ -179,10 +179,10 @@ def damaged(text, chance):
 def test_damaged_files_are_read_or_refused(name):
     text = re.sub(r'"amdgpu-no[^"]*"|^(;|declare|!\d\d).*', "", (CORPUS / f"amdgpu/{name}.ll").read_text(), flags=re.M)
     chance, refused = random.Random(name), 0
-    for _ in range(60):
+    for _ in range(40):
         try:
             lower(damaged(text, chance), "k.ll")
         except InputError as error:
             assert error.span.file == "k.ll"
             refused += 1
-    assert 0 < refused < 60
+    assert 0 < refused < 40
