@@ -49,7 +49,7 @@ class Scratchpad(Region):
 
     def __init__(self, variable: Variable, size: int, threads: int) -> None:
         sharers = threads if variable.space is Space.SHARED else 1
-        super().__init__(f"{variable.space.value} {variable.name}", size, 8, writable=True, sharers=sharers)
+        super().__init__(f"{variable.space.value} {variable.label}", size, 8, writable=True, sharers=sharers)
         self.align = variable.align
         self.pitch = -(-size // 16) * 16  # between copies
 

@@ -5,6 +5,8 @@ A register is a row of bits. Its type fixes the width, and each operation says h
 
 from __future__ import annotations
 
+import re
+
 from attrs import field, frozen
 
 from equikern.ir.ops import Operation, Space
@@ -68,6 +70,11 @@ class Variable:
     initial: bytes | None = None
     constant: bool = False  # a kernel may not write it
     fixed: bool = False  # nor may the host, so it is known to hold `initial`
+
+    @property
+    def label(self) -> str:
+        """For messages: a C++ function's own variable without its mangled function."""
+        return re.sub(r"^_ZZ.*E\d+(\w+)$", r"\1", self.name)
 
 
 @frozen
