@@ -81,7 +81,6 @@ class Launch:
     cluster: tuple[int, int, int] = (1, 1, 1)
     cooperative: bool = False
     dependent: bool = False
-    externs: Mapping[str, str] = field(factory=dict)
     globals: Mapping[str, str] = field(factory=dict)
 
 

@@ -16,8 +16,7 @@ from attrs import define
 
 from equikern.engine.contents import Initial
 from equikern.engine.spec.reader import Reader
-from equikern.ir.source import Stuck
-from equikern.ir.tensor import Tensor, evaluate
+from equikern.ir.tensor import Element, Given, Tensor, evaluate, walk
 from equikern.ir.types import BOOL
 from equikern.semantics import lanes, values
 from equikern.semantics.affine import Affine
@@ -31,6 +30,7 @@ from equikern.semantics.symbols import Kind, Symbol
 from equikern.semantics.terms import TRUE, Index, Input, Term, subterms
 from equikern.semantics.values import Value
 
+FEW_FACTS = 128  # that are given all together
 MAX_FACTS = 1 << 16  # that are tried for one requirement and one kind of read
 
 
@@ -78,17 +78,18 @@ class _Requirement:
     semantics: Symbolic
 
     def about(self, wanted: Mapping[Input, Vector]) -> Iterator[Term]:
+        givens = {part.tensor for part in walk([Element(self.tensor, ())]) if isinstance(part, Element)}
+        sources = [tensor for tensor in givens if isinstance(tensor, Given)]
+        if sources and not {source.name for source in sources} & {head.tensor for head in wanted}:
+            return
+        # Conditions on offsets and lengths form chains, so that one about other elements may matter too.
+        chained = math.prod(self.shape) <= FEW_FACTS and not any(source.dtype.type.is_float for source in sources)
+        if chained or not sources or self._general is None:
+            yield from self._everything
         if self._general is None:
-            tensors = {head.tensor for head in wanted}
-            heads = leaves(tuple({fact.template for fact in self._everything}))
-            if not heads or any(isinstance(head, Input) and head.tensor in tensors for head in heads):
-                yield from self._everything
             return
         general, extents = self._general
-        reads = _offsets(subterms([general]))
-        if not reads:
-            yield from self._everything
-        for read, own in reads.items():
+        for read, own in _offsets(subterms([general])).items():
             for head, offsets in wanted.items():
                 if head.tensor == read.tensor:
                     gaps = np.unique(offsets[:, None] - own[: MAX_FACTS * 16 // len(offsets) + 1])
@@ -121,7 +122,7 @@ class _Requirement:
     @cached_property
     def _everything(self) -> list[Term]:
         if (count := math.prod(self.shape)) > MAX_FACTS:
-            raise Stuck(f"a condition of `requires` has {count} elements that are not alike")
+            return []
         index = [Affine.of(positions.ravel()) for positions in np.indices(self.shape)]
         value = self.reader.read(self.semantics, self.tensor, index, count)
         return values.as_terms(value, BOOL).at(np.arange(count))
