@@ -44,7 +44,7 @@ class Claim:
 
 
 def claims(target: Target, semantics: Semantics | None = None) -> list[Claim]:
-    if Path(target.path).suffix != ".toml":
+    if Path(target.path).suffix.lower() != ".toml":
         raise InputError("this is neither a contract (.toml), a Python file nor a folder", Span(target.path, 0))
     from equikern.frontends.contracts import load
 
@@ -76,7 +76,7 @@ def files_under(folder: str) -> Iterator[str]:
 def _states_a_claim(file: str) -> bool:
     from equikern.frontends.text import read_text
 
-    if not file.endswith((".toml", ".py")) or os.path.basename(file) in _NOT_CONTRACTS:
+    if not file.lower().endswith((".toml", ".py")) or os.path.basename(file) in _NOT_CONTRACTS:
         return False
     try:
         text = read_text(Path(file))
