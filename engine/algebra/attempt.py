@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from equikern.engine.algebra.general import Generaliser
 from equikern.engine.algebra.identities import Identities
 from equikern.engine.algebra.matching import Matcher
 from equikern.lemmas.library import Library
@@ -18,7 +19,7 @@ from equikern.semantics.real.masks import Masks
 from equikern.semantics.real.normal import monic
 from equikern.semantics.real.reading import Reader
 from equikern.semantics.real.signs import Case
-from equikern.semantics.terms import Term
+from equikern.semantics.terms import Bundle, Template, Term, node
 
 EFFORT = 3_000_000  # steps for one goal
 MAX_DIVISORS = 4
@@ -35,6 +36,8 @@ class Attempt:
         self.identities = Identities(self.algebra, proof, Matcher(library, self.used))
         self.arithmetic = Arithmetic(self.algebra, masks)
         self.reader = Reader(self.arithmetic, literals, domain, self.identities.implies, self.identities.spend)
+        self._generalise = Generaliser(1 + max((buffer.axis for buffer in domain.buffers.values()), default=0))
+        self._general: dict[Template, bool | None] = {}  # None until a second goal makes it worth proving
         self._masks = Masks(lambda term: monic(self.identities.compact((1, term))))
         self._divisors: list[Value] = []  # of the other side, which are not zero
         self.unproved: Value | None = None  # the side condition that the last goal failed on
@@ -47,6 +50,16 @@ class Attempt:
         return self._laws[law] is not None
 
     def prove(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
+        general = None if thorough else self._generalise((kernel, other, given))
+        if general:
+            key = node(Bundle(), general).template
+            if self._general.get(key, False) is None:
+                self._general[key] = self._within_effort(*general, thorough=False)
+            if self._general.setdefault(key, None):
+                return True
+        return self._within_effort(kernel, other, given, thorough)
+
+    def _within_effort(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
         with self.identities.within(EFFORT):
             return self._prove(kernel, other, given, thorough)
         return False

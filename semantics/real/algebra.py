@@ -36,6 +36,7 @@ from equikern.semantics.terms import Template, Term
 
 SHIFTS = (forms.MAX, forms.SELECT, forms.LOG)  # what a stable softmax subtracts
 SHIFT_DEPTH = 3  # how deep in an exponent's sums a shift is looked for
+_PULLED_FROM = (forms.PRODUCT, forms.EXP)
 _SYMMETRY = {
     forms.TANH: (Law.TANH_ODD, -1),
     forms.ERF: (Law.ERF_ODD, -1),
@@ -52,14 +53,17 @@ class Algebra:
 
     def total(self, values: Iterable[Value]) -> Value:
         scales = forms.combine(values)
+        if len(scales) < 2:
+            return forms.summed(scales)
         shared = UNIT
-        if len(scales) > 1 and (common := forms.shared_factors(list(scales), self._is_pulled)):
-            shared = monomial(common)
+        if all(kind_of(term.template) in _PULLED_FROM for term in scales):
+            shared = monomial(forms.shared_factors(list(scales), self._is_pulled))
             scales = {forms.product(term, shared, -1): scale for term, scale in scales.items()}
         scale, term = forms.summed(scales)
-        if len(scales) > 1 and term.template not in self.uses:
+        if term.template not in self.uses:
             self.uses[term.template] = 0
-            self.uses.update(set(term.template.children))
+            for child in set(term.template.children):
+                self.uses[child] += 1
         return scale, forms.product(shared, term)
 
     def _is_pulled(self, atom: Term, power: Rational) -> bool:
@@ -85,7 +89,7 @@ class Algebra:
             if self.laws(Law.EXP_LOG):
                 whole = scale.denominator == 1
                 return forms.power(base, int(scale)) if whole else forms.power(self.sqrt(base), int(2 * scale))
-        return 1, monomial({apply(forms.EXP, (1, term))[1]: scale})
+        return 1, forms.product(UNIT, apply(forms.EXP, (1, term))[1], scale)
 
     def log(self, value: Value) -> Value:
         if value[0] == 0 or not self.laws(Law.LOG_PRODUCT):

@@ -69,8 +69,10 @@ class Arithmetic:
         return Real(negated(a.value), a.finite, -a.sign)
 
     def add(self, *terms: Real) -> Real:
-        value = self.algebra.total([term.value for term in terms])
         endless = [term for term in terms if term.sign]
+        if len(endless) == 1 and endless[0].finite == ZERO:
+            return endless[0]
+        value = self.algebra.total([term.value for term in terms if term.value[0]])
         if not endless:
             return Real(value)
         sign = min(term.sign for term in endless)

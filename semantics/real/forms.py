@@ -20,6 +20,7 @@ from typing import Any, cast
 
 from gmpy2 import mpq
 
+from equikern.semantics.memo import table
 from equikern.semantics.terms import Form, Template, Term, node
 
 Rational = Any  # an int or an mpq
@@ -36,6 +37,8 @@ GUARDED = "guarded"  # a SELECT whose branches are defined only where they are t
 UNIT = node(Form(PRODUCT, ()))
 ZERO: Value = (0, UNIT)
 ONE: Value = (1, UNIT)
+
+_products: dict[tuple[Template, Template, int, Rational], tuple[Template, int]] = table()
 
 
 def kind_of(template: Template) -> Hashable:
@@ -113,14 +116,21 @@ def monomial(powers: Mapping[Term, Rational]) -> Term:
 
 def product(a: Term, b: Term, exponent: Rational = 1) -> Term:
     """a times a power of b."""
-    if b.template is UNIT.template:
+    (left, here), (right, there) = a, b
+    if right is UNIT.template:
         return a
-    if a.template is UNIT.template and exponent == 1:
+    if left is UNIT.template and exponent == 1:
         return b
+    key = left, right, (there & left.support) - (here & right.support), exponent
+    origin = here | (there & ~left.support)
+    if known := _products.get(key):
+        return tuple.__new__(Term, (known[0], (origin & known[0].support) + known[1]))
     powers = factors(a)
     for atom, weight in factors(b).items():
         powers[atom] = powers.get(atom, 0) + weight * exponent
-    return monomial(powers)
+    template, shift = result = monomial(powers)
+    _products[key] = template, shift - (origin & template.support)
+    return result
 
 
 def multiply(a: Value, b: Value) -> Value:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import sys
 from collections.abc import Callable
@@ -42,9 +43,14 @@ class Interval(NamedTuple):
         return Interval(low, high, same_side and (self.apart or other.apart))
 
     def times(self, other: Interval) -> Interval:
-        corners = [(a, b) for a in self[:2] for b in other[:2]]
-        low = min(_product(a, b, -math.inf) for a, b in corners)
-        high = max(_product(a, b, math.inf) for a, b in corners)
+        (a, b, _), (c, d, _) = self, other
+        if c >= 0:
+            low, high = _product(a, c if a >= 0 else d, -math.inf), _product(b, d if b >= 0 else c, math.inf)
+        elif d <= 0:
+            return self.negated().times(other.negated())
+        else:
+            low = min(_product(a, d, -math.inf), _product(b, c, -math.inf))
+            high = max(_product(a, c, math.inf), _product(b, d, math.inf))
         return Interval(low, high, self.apart and other.apart)
 
     def inverse(self) -> Interval:
@@ -117,6 +123,7 @@ def between(low: Fraction | float, high: Fraction | float) -> Interval:
     return Interval(_double(low, -math.inf), _double(high, math.inf), bool(low > 0 or high < 0))
 
 
+@functools.lru_cache(4096)
 def exactly(value: Fraction | float) -> Interval:
     return between(value, value)
 
