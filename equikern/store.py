@@ -10,6 +10,7 @@ import json
 import os
 import re
 import sqlite3
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,9 +27,9 @@ VERSION = 1
 
 _TABLES = (
     "CREATE TABLE runs (id INTEGER PRIMARY KEY)",
-    "CREATE TABLE findings (id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL UNIQUE, entry TEXT NOT NULL)",
+    "CREATE TABLE findings (id INTEGER PRIMARY KEY, fingerprint TEXT NOT NULL UNIQUE, entry BLOB NOT NULL)",
     """CREATE TABLE results (
-        target TEXT, claim INTEGER, key TEXT, kind TEXT NOT NULL, run INTEGER NOT NULL, entry TEXT NOT NULL,
+        target TEXT, claim INTEGER, key TEXT, kind TEXT NOT NULL, run INTEGER NOT NULL, entry BLOB NOT NULL,
         PRIMARY KEY (target, claim))""",
     "CREATE INDEX results_by_run ON results (run)",
 )
@@ -76,7 +77,7 @@ class Store:
 
     def cached(self, target: Target) -> dict[str, Entry]:
         rows = self._rows("SELECT key, entry FROM results WHERE target = ? AND key NOT NULL", self._identity(target))
-        return {key: self._load(text) for key, text in rows}
+        return {key: self._load(data) for key, data in rows}
 
     def record(self, run: int, entry: Entry, key: str | None) -> Result:
         """The result, with its id and the path of its inputs if it is a failure."""
@@ -94,24 +95,26 @@ class Store:
 
     def finding(self, name: str) -> Entry:
         number = re.fullmatch(r"(?:F-?)?([0-9]{1,15})", name.strip(), re.IGNORECASE)
-        for (text,) in self._rows("SELECT entry FROM findings WHERE id = ?", int(number[1]) if number else 0):
-            return self._load(text)
+        for (data,) in self._rows("SELECT entry FROM findings WHERE id = ?", int(number[1]) if number else 0):
+            return self._load(data)
         raise InputError(f"there is no finding {name} in {self.home}")
 
     def last_run(self) -> list[Entry]:
         rows = self._rows("SELECT entry FROM results WHERE run = (SELECT max(run) FROM results) ORDER BY rowid")
-        return [self._load(text) for (text,) in rows]
+        return [self._load(data) for (data,) in rows]
 
     def unknowns(self) -> list[Entry]:
         rows = self._rows("SELECT entry FROM results WHERE kind = 'UNKNOWN' ORDER BY rowid")
-        return [self._load(text) for (text,) in rows]
+        return [self._load(data) for (data,) in rows]
 
-    def _dump(self, entry: Entry) -> str:
-        parts = {"result": entry.result.to_json(), "target": asdict(entry.target), "folder": self._from(entry.folder)}
-        return json.dumps(asdict(entry, recurse=False) | parts)
+    def _dump(self, entry: Entry) -> bytes:
+        """Compressed JSON. A candidate's text is most of it, and is not needed again once it is proved."""
+        target = evolve(entry.target, text=None) if entry.result.kind == "PROVED" else entry.target
+        parts = {"result": entry.result.to_json(), "target": asdict(target), "folder": self._from(entry.folder)}
+        return zlib.compress(json.dumps(asdict(entry, recurse=False) | parts).encode())
 
-    def _load(self, text: str) -> Entry:
-        record = json.loads(text)
+    def _load(self, data: bytes) -> Entry:
+        record = json.loads(zlib.decompress(data))
         record["result"], record["target"] = Result.from_json(record["result"]), Target(**record["target"])
         return Entry(**record | {"folder": os.path.normpath(self.home / record["folder"])})
 
