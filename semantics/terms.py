@@ -10,6 +10,7 @@ Terms keep each operation's format and rounding. They mean nothing until a seman
 from __future__ import annotations
 
 import enum
+import functools
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
@@ -187,7 +188,12 @@ def constant(type: Type, bits: int) -> Term:
 
 def generic(template: Template) -> Term:
     """The template at offset zero in every tensor: the one term to work on when the result is kept by template."""
-    return Term(template, sum(BIAS << (FIELD * axis) for axis in axes(template.support)))
+    return Term(template, _origin(template.support))
+
+
+@functools.cache
+def _origin(support: int) -> int:
+    return sum(BIAS << (FIELD * axis) for axis in axes(support))
 
 
 def axes(support: int) -> list[int]:
