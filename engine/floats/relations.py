@@ -19,7 +19,7 @@ from typing import NamedTuple
 from equikern.ir.ops import Op
 from equikern.semantics.ieee.accuracy import Error
 from equikern.semantics.ieee.errors import Estimate
-from equikern.semantics.ieee.intervals import TINY, Interval
+from equikern.semantics.ieee.intervals import TINY, ZERO, Interval
 from equikern.semantics.ieee.walk import fringe
 from equikern.semantics.rewrite import op_of
 from equikern.semantics.terms import Constant, Ideal, Template, Term, rank
@@ -94,7 +94,8 @@ class Relations:
     def refine(self, term: Term) -> None:
         op, children = self._op(term), term.template.children
         linear = op in (None, Op.FADD, Op.FMUL, Op.FNEG)
-        if op is Op.FMAX or (linear and any(child in self._expansion for child in children)):
+        difference = op is Op.FADD and len(children) == 2 and self._cancels(*term.operands)
+        if op is Op.FMAX or difference or (linear and any(child in self._expansion for child in children)):
             self._expansion[term.template] = (
                 1 if op is Op.FMAX else 1 + sum(self._expansion.get(child, 1) for child in children)
             )
@@ -163,6 +164,10 @@ class Relations:
             self._polys.setdefault(term, poly if len(poly) <= _MOST_EXPANDED and self._is_finite(poly) else _atom(term))
         return self._polys[term]
 
+    def _cancels(self, a: Term, b: Term) -> bool:
+        """As where a maximum has but one member."""
+        return Op.FNEG in (op_of(a), op_of(b)) and self._poly(a) == _negated(self._poly(b))
+
     def _is_finite(self, poly: Poly) -> bool:
         return all(self._estimates[x.template].ideal.most < math.inf for monomial, _ in poly for x in monomial)
 
@@ -199,6 +204,8 @@ class Relations:
                 yield poly - {(monomial, coefficient), ((), constant)}, _sum([(monomial, -coefficient)]), constant
 
     def _below_maximum(self, term: Term) -> None:
+        if not self._poly(term):
+            self._tighten(term, ZERO)
         for sign, poly in (1, self._poly(term)), (-1, _negated(self._poly(term))):
             for value, top, constant in self._against_maxima(poly):
                 if self._greatest_of(value) <= self._greatest_of(top):
@@ -275,7 +282,7 @@ class Relations:
         terms = defaultdict[Poly, dict[Poly, float]](dict)  # by maximum, then by member: the term's size if that wins
         for (base, exponent), share in self._shares_of(total).items():
             for value, top, constant in self._against_maxima(exponent):
-                if base and abs(constant) < 64:
+                if base and share and abs(constant) < 64:
                     terms[top].update(
                         dict.fromkeys(self._greatest_of(value), share * _EXPONENTIALS[base] ** float(constant))
                     )

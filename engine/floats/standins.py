@@ -7,7 +7,7 @@ what it stands for, and subdivision over that value's range proves how closely. 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from equikern.semantics.domain import Buffer
 from equikern.semantics.evaluate import Bits, Doubles, Plan, Point
 from equikern.semantics.ieee import accuracy, formats, ordinals
 from equikern.semantics.ieee.accuracy import TRANSCENDENTAL, exactly
+from equikern.semantics.ieee.intervals import SLACK
 from equikern.semantics.ieee.walk import Rewriter, Visit, each, rebuilt
 from equikern.semantics.inputs import Inputs
 from equikern.semantics.rewrite import build, op_of, plain
@@ -31,7 +32,7 @@ _MOST_SOURCES = 4  # tried for one subterm, nearest first
 _MOST_OPERATIONS = 120
 _WORST_FIT = 0.05
 _SAMPLES = 256
-_KIN = {Op.EXP: (Op.EXP2,), Op.LOG: (Op.LOG2,), Op.SQRT: (Op.RSQRT,), Op.FDIV: (Op.RCP,)}
+_BASIC = (Op.EXP, Op.EXP2, Op.LOG, Op.LOG2, Op.TANH, Op.ERF, Op.SIN, Op.COS, Op.RSQRT, Op.SQRT, Op.RCP)
 
 
 class _Fit(NamedTuple):
@@ -102,60 +103,51 @@ class StandIns:
     """`other` is exact. Its functions, and its own subterms of one value, are what the kernel may approximate."""
 
     def __init__(self, other: Term, bounds: Bounds) -> None:
-        self._bounds, self._fits, self._proved = bounds, {}, {}
-        self._fits: dict[tuple[Term, float, float], _Fit | None]
-        self._proved: dict[tuple[Term, float, float], float]
-        below, sources, hole = templates_below([other.template]), _Sources(other), _hole(F64)
-        ops = {op for template in below if (op := op_of(generic(template)))}
-        ops = (ops | {kin for op in ops for kin in _KIN.get(op, ())}) & (TRANSCENDENTAL | {Op.SQRT, Op.RCP})
-        functions = [node(exactly(plain(op, F64)), [hole]) for op in sorted(ops, key=lambda op: op.value)]
-        for template in below:
-            for shape, source in sources.shapes(generic(template)) if template.type.is_float else ():
+        self._bounds, self._sources, self._rewrite = bounds, _Sources(other), Rewriter(self._visit)
+        self._fits: dict[tuple[Term, float, float], _Fit | None] = {}  # by subterm and range
+        below, hole = templates_below([other.template]), _hole(F64)
+        ops = {op_of(generic(template)) for template in below}
+        functions = [node(exactly(plain(op, F64)), [hole]) for op in sorted(_BASIC, key=lambda op: op not in ops)]
+        for template in below if not _has_bit_tricks(other) else ():
+            for shape, source in self._sources.shapes(generic(template)) if template.type.is_float else ():
                 if any(op_of(generic(part)) in TRANSCENDENTAL for part in templates_below([shape.template])):
-                    functions.append(_substituted(shape, _hole(source.type), hole))
+                    argument = node(exactly(plain(Op.CONVERT, source.type, F64)), [hole])
+                    functions.append(_substituted(shape, _hole(source.type), argument))
         mirror = node(exactly(plain(Op.FNEG, F64)), [hole])
-        self._functions = [g for f in list(dict.fromkeys(functions))[:24] for g in (f, _substituted(f, hole, mirror))]
+        self._functions = [g for f in list(dict.fromkeys(functions))[:32] for g in (f, _substituted(f, hole, mirror))]
 
-    def __call__(self, kernel: Term) -> Term:
+    def __call__(self, term: Term) -> Term:
         """A canonical term, with each approximation as its function and an error."""
-        sources = _Sources(kernel)
+        self._sources.add(term)
+        return self._rewrite(term, None)
 
-        def visit(term: Term, mode: None) -> Visit[None]:
-            head = term.head
-            if found := self._approximation(term, sources):
-                return self._replaced(term.type, *found, (yield found[1], mode))
-            if isinstance(head, Operation) and head.op is Op.FMA and Flag.FTZ not in head.flags:
-                product = node(exactly(plain(Op.FMUL, term.type)), term.operands[:2])
-                sources.add(product)
-                if found := self._approximation(product, sources):  # the last product of exp, fused into a sum
-                    factor, one = (
-                        self._replaced(term.type, *found, (yield found[1], mode)),
-                        formats.nearest(term.type, 1.0),
-                    )
-                    return node(head, [factor, constant(term.type, one), (yield term.operands[2], mode)])
-            return rebuilt(term, (yield from each(term.operands, mode))) if term.operands else term
+    def _visit(self, term: Term, mode: None) -> Visit[None]:
+        head = term.head
+        if replaced := (yield from self._replaced(term)):
+            return replaced
+        if isinstance(head, Operation) and head.op is Op.FMA and Flag.FTZ not in head.flags:
+            product = node(exactly(plain(Op.FMUL, term.type)), term.operands[:2])
+            self._sources.add(product)
+            if factor := (yield from self._replaced(product)):  # such as the last product of exp, fused into a sum
+                one = constant(term.type, formats.nearest(term.type, 1.0))
+                return node(head, [factor, one, (yield term.operands[2], mode)])
+        return rebuilt(term, (yield from each(term.operands, mode))) if term.operands else term
 
-        return Rewriter(visit)(kernel, None)
-
-    def _replaced(self, type: Type, fit: _Fit, old: Term, source: Term) -> Term:
-        argument = build(exactly(plain(Op.CONVERT, F64, source.type)), source)
-        value = _substituted(fit.function, _hole(F64), argument)
-        return node(
-            evolve(accuracy.within(type, fit.misfit, fit.misfit * fit.scale * (1 + 2**-40)), source=value.type), [value]
-        )
-
-    def _approximation(self, term: Term, sources: _Sources) -> tuple[_Fit, Term] | None:
-        for shape, source in sources.shapes(term) if term.type.is_float and self._functions else ():
-            if not _is_contrived(shape):
-                continue
-            results = self._bounds.plain(self(source) if _has_bit_tricks(source) else source).computed
-            key = shape, float(results.values.low), float(results.values.high)
-            if key not in self._fits:
-                fit = self._propose(*key, source.type) if results.finite else None
-                self._fits[key] = fit and self._prove(*key, source.type, fit)
-            if fit := self._fits[key]:
-                return fit, source
+    def _replaced(self, term: Term) -> Generator[tuple[Term, None], Term, Term | None]:
+        for shape, old in self._sources.shapes(term) if term.type.is_float else ():
+            if _is_contrived(shape) and (fit := self._fit(shape, source := (yield old, None))):
+                value = _substituted(fit.function, _hole(F64), build(exactly(plain(Op.CONVERT, F64, old.type)), source))
+                error = accuracy.within(term.type, fit.misfit, fit.misfit * fit.scale * SLACK)
+                return node(evolve(error, source=value.type), [value])
         return None
+
+    def _fit(self, shape: Term, source: Term) -> _Fit | None:
+        results = self._bounds.plain(source).computed
+        key = shape, float(results.values.low), float(results.values.high)
+        if key not in self._fits:
+            fit = self._propose(*key, source.type) if results.finite else None
+            self._fits[key] = fit and self._prove(*key, source.type, fit)
+        return self._fits[key]
 
     def _propose(self, shape: Term, low: float, high: float, type: Type) -> _Fit | None:
         buffer = Buffer("argument", 0, DType(type.name, type), (1,), (1,))
@@ -193,9 +185,7 @@ class StandIns:
         roots = [shape, _substituted(fit.function, _hole(F64), argument)]
         pieces = Subdivision(roots, {_hole(type): (low, high)}, self._bounds.proof)
         target = 1.25 * fit.misfit + float(accuracy.ulps(shape.type, 5).relative)
-        (misfit,), _ = pieces.cover(
-            lambda f, g: [distance(f, g) / (g.reach.values.least + fit.scale) * (1 + 2**-40)], target
-        )
+        (misfit,), _ = pieces.cover(lambda f, g: [distance(f, g) / (g.reach.values.least + fit.scale) * SLACK], target)
         return fit._replace(misfit=float(misfit)) if misfit < 2 * _WORST_FIT else None
 
 

@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from equikern.engine.algebra import Prover
-from equikern.engine.floats.contest import SIEGE, SURVEY, Contest
+from equikern.engine.floats.contest import GLANCE, SIEGE, SURVEY, Contest
 from equikern.engine.floats.deciding import FloatDecider
 from equikern.engine.floats.narrowest import narrowest
+from equikern.engine.floats.standins import StandIns
 from equikern.engine.floats.subdivision import Subdivision, distance
 from equikern.engine.goals import Difference, Goal, Refutation, Vacuous
 from equikern.engine.options import Options
@@ -179,6 +180,10 @@ class ToleranceDecider(FloatDecider):
         self.tolerance = Tolerance(1e30, 0.0) if options.measure else Tolerance(contract.atol, contract.rtol)
         self.exact = all(isinstance(step, Assignment) for step in contract.other)
         self._bound, self._found, self._searched = Bound(), (0.0, 0.0), False
+        self._loosest: ToleranceContest | None = None
+        self._typical: float | None = None  # the size of an output
+        self._provable = False  # the last goal held over the reals, so the next is not tried on numbers first
+        self._stand_ins: StandIns | None = None
         self._private = Proof(proof.deadline)  # how literals are read is no assumption here: it counts as an error
         self._prover = Prover(self._private, options, masks=False)
 
@@ -189,12 +194,18 @@ class ToleranceDecider(FloatDecider):
         for goal in goals if self.exact and not partial else ():
             if goal.given == TRUE and never_defined(goal, domain, self.proof):
                 raise Vacuous(goal)
-        return super().decide(goals, domain, partial)
+        self._loosest = None
+        if refutation := super().decide(goals, domain, partial):
+            return refutation
+        if self._loosest:  # so that the proved bound can be set beside an error that does occur
+            self._loosest.hunt(SIEGE if self.options.measure else SURVEY)
+            self._record(self._loosest)
+        return None
 
     def settle(self, goal: Goal, domain: Domain) -> Refutation | None:
         contest, first = self.contest(goal, domain), not self._searched
         self._searched = True
-        if first and (point := contest.hunt(SURVEY)):
+        if first and (point := contest.hunt(GLANCE)):
             return self._refuted(contest, point)
         bound, reason = NO_BOUND, "the sides were not shown to be equal over the reals"
         for found in self._bounds(contest):
@@ -204,10 +215,10 @@ class ToleranceDecider(FloatDecider):
                 reason = found
             elif (bound := min(bound, found)).share <= 1 and not self.options.measure:
                 break
+        if bound.share > 1.1 * self._bound.share:
+            self._loosest = contest
         self._bound |= bound
-        if (bound.share > 1 and (point := contest.hunt(SURVEY if self.hopeless else SIEGE))) or (
-            first and self.options.measure and (point := contest.hunt(SIEGE))
-        ):
+        if bound.share > 1 and (point := contest.hunt(SURVEY if self.hopeless else SIEGE)):
             return self._refuted(contest, point)
         self._record(contest)
         if bound.share <= 1:
@@ -246,39 +257,40 @@ class ToleranceDecider(FloatDecider):
         kernel, other = self.canonical(kernel), exact_term(other) if self.exact else self.canonical(other)
         if kernel == other and not any(map(is_open, templates_below([kernel.template]))):
             yield Bound()
-        if equal := self._are_equal(kernel, other, goal, domain):
+        pieces = Subdivision.of([kernel, other], domain, self.proof) if goal.view else None
+        direct = bool(pieces) or not self._stand_ins
+        if equal := direct and self._are_equal(kernel, other, goal, domain, ask=not pieces):
             yield self._estimated(kernel, other, contest)
-        if pieces := goal.view and Subdivision.of([kernel, other], domain, self.proof):
+        if pieces:
             yield from self._subdivided(pieces, contest)
-        if not equal and goal.view:
-            from equikern.engine.floats.standins import StandIns
+        if equal or not goal.view:
+            return
+        if not self._stand_ins:
+            self._stand_ins = StandIns(exact_term(other), self.analysis(domain, {}))
+            self._prover = Prover(self._private, self.options, masks=False)  # free of the readings that failed
+        sides = self._stand_ins(kernel), other if self.exact else self._stand_ins(other)
+        if not (direct and sides == (kernel, other)) and self._are_equal(*sides, goal, domain, ask=not pieces):
+            yield self._estimated(*sides, contest)
 
-            stand_ins = StandIns(exact_term(other), self.analysis(domain, {}))
-            sides = stand_ins(kernel), other if self.exact else stand_ins(other)
-            self._prover = (
-                Prover(self._private, self.options, masks=False) if sides != (kernel, other) else self._prover
-            )
-            if sides != (kernel, other) and self._are_equal(*sides, goal, domain):
-                yield self._estimated(*sides, contest)
-
-    def _are_equal(self, kernel: Term, other: Term, goal: Goal, domain: Domain) -> bool:
-        """Over the reals."""
-        from equikern.engine.questions import Questions
+    def _are_equal(self, kernel: Term, other: Term, goal: Goal, domain: Domain, ask: bool) -> bool:
+        """Over the reals. With `ask`, the solvers get what the prover leaves."""
         from equikern.engine.witness.hunt import CLEAR, Hunt
 
         given = goal.given if not any(t.type.is_float for t in templates_below([goal.given.template])) else TRUE
-        hunt = Hunt(Goal(kernel, other, given), domain, self._private)
+        hunt, likely, self._provable = Hunt(Goal(kernel, other, given), domain, self._private), self._provable, False
         try:
-            if (points := hunt.trials.ordinary()) and hunt.scores(points).max() > CLEAR:
+            if not likely and (points := hunt.trials.ordinary()) and hunt.scores(points).max() > CLEAR:
                 return False
-            if goal.view and self._prover.prove(kernel, other, given, domain):
-                return True
-            small = goal.view and Subdivision.of([kernel, other], domain, self.proof)
-            return not small and Questions(hunt, self._prover if goal.view else None, False).ask(BRIEFLY) is True
+            self._provable = goal.view is not None and self._prover.prove(kernel, other, given, domain)
+            if ask and not self._provable:
+                from equikern.engine.questions import Questions
+
+                return Questions(hunt, self._prover if goal.view else None, False).ask(BRIEFLY) is True
         except OutOfTime:
             raise
         except Stuck:
             return False
+        return self._provable
 
     def _estimated(self, kernel: Term, other: Term, contest: ToleranceContest) -> Bound | str:
         """Of sides that are equal over the reals."""
@@ -286,14 +298,18 @@ class ToleranceDecider(FloatDecider):
         sides = [bounds.of(kernel)] + [bounds.of(other)] * (not self.exact)
         if not all(side.is_faithful for side in sides):
             return bounds.trouble([kernel, other][: len(sides)]).message
-        typical = np.abs(contest.values(points)[1]) if (points := contest.trials.ordinary()) else np.ones(1)
-        return _bound_of(sides, self.tolerance, float(np.nan_to_num(typical).mean()))
+        if self._typical is None:
+            points = contest.trials.ordinary()
+            self._typical = float(np.nan_to_num(np.abs(contest.values(points)[1])).mean()) if points else 1.0
+        return _bound_of(sides, self.tolerance, self._typical)
 
     def _subdivided(self, pieces: Subdivision, contest: ToleranceContest) -> Iterator[Bound | Point]:
         def measure(kernel: Form, other: Form) -> list[Doubles]:
             error = distance(kernel, other)
             return [self.tolerance.share(error, other.reach.values.least) * SLACK, error]
 
+        if point := contest.hunt(SURVEY):
+            yield point
         target = _NEAR_THE_WORST * contest.best[0] if self.options.measure and contest.best else 1.0
         (share, absolute), worst = pieces.cover(measure, target)
         if share > 1 and (point := contest.at(worst)):

@@ -66,8 +66,8 @@ def evaluator(operation: Operation) -> Evaluator:
     """The function from the operands' bits to the result's. Operands broadcast, and may be Python integers."""
     compute = _SPECIAL.get(operation.op, _arithmetic)
     plain = operation.rounding is Rounding.NEAREST and not operation.flags & ~Flag.FUSABLE
-    if plain and operation.type == F32 and operation.op in _NATIVE:
-        compute = _native
+    if plain and operation.type == F32:
+        compute = _native if operation.op in _NATIVE else _native_fma if operation.op is Op.FMA else compute
 
     def evaluate(*operands: ArrayLike) -> Bits:
         with np.errstate(all="ignore"):
@@ -82,6 +82,7 @@ def formats_of(operation: Operation) -> tuple[Type, Type]:
     return operation.source or operation.type, operation.type
 
 
+@functools.cache
 def flushes(operation: Operation) -> tuple[bool, bool]:
     """Whether subnormal operands become zeros, and whether results do. A conversion flushes only its f32 side."""
     source, type = formats_of(operation)
@@ -89,6 +90,7 @@ def flushes(operation: Operation) -> tuple[bool, bool]:
     return ftz and (not converts or source == F32), ftz and (not converts or type == F32)
 
 
+@functools.cache
 def nan_sources(operation: Operation) -> tuple[int, ...]:
     """The operands whose NaN comes out with its payload, the first that is one. Otherwise a NaN is the usual one."""
     if F64 not in formats_of(operation):
@@ -124,6 +126,17 @@ def _native(operation: Operation, *operands: Bits) -> Bits:
     return np.where(np.isnan(result), formats.nan_bits(F32), result.view(np.uint32))
 
 
+def _native_fma(operation: Operation, *operands: Bits) -> Bits:
+    """To round the sum to a double first does harm only if that lands on a tie, or among the subnormals."""
+    a, b, c = (bits.astype(np.uint32).view(np.float32) for bits in operands)
+    total = np.asarray(np.multiply(a, b, dtype=np.float64) + c)
+    result = np.array(total.astype(np.float32).view(np.uint32), np.uint64)
+    doubtful = (total.view(np.uint64) & np.uint64(2**29 - 1) == 2**28) | ~((np.abs(total) >= 2.0**-126) | (total == 0))
+    if doubtful.any():
+        result[doubtful] = _arithmetic(operation, *(bits[doubtful] for bits in np.broadcast_arrays(*operands)))
+    return result
+
+
 def _read(operation: Operation, bits: Bits) -> Doubles:
     source = formats_of(operation)[0]
     x = decode(source, bits)
@@ -143,7 +156,8 @@ def _write(operation: Operation, x: Doubles) -> Bits:
         x = np.where(x <= 0, 0.0, x)
     if Flag.SAT in flags:
         x = np.where(x > 0, np.minimum(x, 1.0), 0.0)
-    return np.where(np.isnan(x), np.uint64(formats.nan_bits(type)), encode(type, x, operation.rounding))
+    bits = encode(type, x, operation.rounding)
+    return np.where(np.isnan(x), np.uint64(formats.nan_bits(type)), bits) if type == F64 else bits
 
 
 def _arithmetic(operation: Operation, *operands: Bits) -> Bits:

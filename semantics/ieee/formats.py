@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from equikern.ir.ops import Rounding
-from equikern.ir.types import BF16, F8E4M3, F32, F64, TF32, Type
+from equikern.ir.types import BF16, F8E4M3, F16, F32, F64, TF32, Type
 
 Bits = NDArray[np.uint64]
 Doubles = NDArray[np.float64]
@@ -118,11 +118,14 @@ def rounded(type: Type, values: ArrayLike, rounding: Rounding = Rounding.NEAREST
 
 def encode(type: Type, values: ArrayLike, rounding: Rounding = Rounding.NEAREST) -> Bits:
     """Round, and give the bits. A NaN keeps its payload only as an f64."""
-    x = rounded(type, values, rounding)
+    native = type in (F32, F16) and rounding is Rounding.NEAREST  # the cast below rounds
+    x = np.asarray(values, np.float64) if native else rounded(type, values, rounding)
     if type == F64:
         return x.view(np.uint64)
     with np.errstate(all="ignore"):
-        if type in (F32, TF32, BF16):
+        if type == F16:
+            bits: ArrayLike = x.astype(np.float16).view(np.uint16)
+        elif type in (F32, TF32, BF16):
             bits = x.astype(np.float32).view(np.uint32) >> (32 - type.bits)
         else:
             size = np.searchsorted(_table(type)[: infinity_bits(type)], np.abs(x))
