@@ -208,6 +208,8 @@ class Addresses:
             operation = plain(op, BOOL, I64) if op in (Op.LT, Op.EQ) else plain(op, I64)
             return values.mapped(rewrite.builder(operation), values.as_terms(a, I64), values.as_terms(b, I64))
 
+        if self._safety.replaying and isinstance(start, Affine):
+            start = self._semantics.case.hull(start)[0]
         outside = where(Op.LT, region.size - request.size, offset) if region.size >= request.size else 1
         forbid, span = self._safety.forbid, request.span
         forbid(actors, outside, "bounds", span, lambda lane: f"{place(lane)}, which has {region.size} bytes")

@@ -71,7 +71,8 @@ def _stretches(buffer: Buffer, contents: Contents) -> Iterator[Stretch]:
     last = True
     while isinstance(contents, After):
         if isinstance(contents, Launched) and sum(p.written(buffer.name) for p in contents.patches) == buffer.count:
-            for trace in (trace for patch in contents.patches for trace in patch.traces):
+            patches = sorted(contents.patches, key=lambda patch: patch.written(buffer.name))  # odd ones out first
+            for trace in (trace for patch in patches for trace in patch.traces):
                 for reach in trace.writes(buffer.name):
                     offset = Affine.of_poly(reach.base, reach.offsets)
                     yield Stretch(trace.case, offset, len(reach.offsets), reach.value if last else None)

@@ -82,7 +82,7 @@ def patch_of(executor: Executor, team: Team, case: Case, contents: Contents, sym
     traces = explore(
         case,
         lambda case: trace_of(executor.run(team, case, contents)),
-        own=lambda split: split.symbol is None or split.symbol.kind is not Kind.BLOCK,
+        own=lambda split: split.symbol is None or split.symbol.kind not in (Kind.BLOCK, Kind.SIZE),
     )
     return Patch(case, team, tuple(symbols), tuple(trace for _, trace in traces))
 

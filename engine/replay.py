@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from attrs import define, evolve, field, frozen
@@ -28,7 +28,7 @@ from equikern.semantics.inputs import Inputs
 from equikern.semantics.integers import signed
 from equikern.semantics.lanes import Terms
 from equikern.semantics.symbolic import Concrete, Symbolic
-from equikern.semantics.terms import TRUE, Taint
+from equikern.semantics.terms import TRUE, Taint, Term
 from equikern.semantics.values import Value
 
 FEW_THREADS = 1 << 12  # a grid this small is replayed whole
@@ -41,7 +41,8 @@ class Drawn:
     inputs: Inputs
 
     def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
-        return self.inputs.read(buffer.name, np.broadcast_to(semantics.case.interval(offset)[0], size))
+        bits = self.inputs.read(buffer.name, semantics.case.interval(offset)[0])
+        return bits if bits.size > 1 else int(bits.item())
 
     def read_at(self, semantics: Symbolic, buffer: Buffer, offset: Terms) -> Value:
         raise Stuck(f"{buffer.name} is read at an undefined index")
@@ -137,16 +138,29 @@ def replay_fault(fault: Fault, point: Point) -> Fault | None:
 
 
 def replay_discrepancy(
-    problem: Problem, found: Discrepancy, point: Point, ours: Contents, theirs: Contents | None
-) -> Witness | None:
+    problem: Problem, found: Discrepancy, ours: Contents, theirs: Contents | None
+) -> Iterator[Witness]:
     """Floats are recorded and not rounded, so that the one element can then be evaluated rigorously."""
-    buffer, case = found.buffer, Case(point=point)
-    offset = Affine.of(case.hull(found.offset)[0])
-    index = tuple(case.hull(part)[0] for part in unravel(case, buffer, offset)[0])
-    mine, other = (
-        typed(again(side, point, Symbolic).read(Symbolic(case), buffer, offset, 1), buffer.dtype.type, case).terms[0]
-        for side in (ours, theirs or ours)
-    )
+    buffer, runs = found.buffer, {}
+    for point in found.points:
+        case = Case(point=point)
+        offset = Affine.of(case.hull(found.offset)[0])
+        # Unless inputs steer the run, points with the same symbols share one.
+        key = point if problem.initial.promoted or found.case.given else frozenset(point.symbols.items())
+        if key not in runs:
+            read = (
+                again(side, point, Symbolic).read(Symbolic(case), buffer, offset, 1) for side in (ours, theirs or ours)
+            )
+            runs[key] = [typed(value, buffer.dtype.type, case).terms[0] for value in read]
+        index = tuple(case.hull(part)[0] for part in unravel(case, buffer, offset)[0])
+        if witness := _confirmed(problem, found, point, index, *runs[key]):
+            yield witness
+
+
+def _confirmed(
+    problem: Problem, found: Discrepancy, point: Point, index: tuple[int, ...], mine: Term, other: Term
+) -> Witness | None:
+    buffer = found.buffer
     if found.unwritten:
         if not evaluate([reaches(other, Taint.GARBAGE)], [point], Doubles())[0][0]:
             return None

@@ -15,18 +15,19 @@ from equikern.engine.outcome import Event
 from equikern.engine.problem import Problem
 from equikern.engine.search import reaches
 from equikern.engine.team import Team, Triple
+from equikern.ir.ops import Op
 from equikern.ir.source import Span, Stuck
 from equikern.ir.types import BOOL
 from equikern.semantics import rewrite, values
 from equikern.semantics.affine import Affine
-from equikern.semantics.cases import Undecided
+from equikern.semantics.cases import MAX_GIVEN, Part, Split, Undecided
 from equikern.semantics.evaluate import Point
 from equikern.semantics.integers import Bits
 from equikern.semantics.lanes import Terms
 from equikern.semantics.substitution import leaves, poly_of
 from equikern.semantics.symbolic import Symbolic
 from equikern.semantics.symbols import Kind, symbols_of
-from equikern.semantics.terms import FALSE, TRUE, Index, Taint, Term, Undefined, subterms
+from equikern.semantics.terms import FALSE, TRUE, Index, Taint, Term, Undefined, rank, subterms
 from equikern.semantics.values import KNOWN, Value, as_terms
 
 if TYPE_CHECKING:
@@ -152,7 +153,19 @@ class Safety:
         try:
             self._case.pin(symbol for symbol in symbols if symbol.kind is not Kind.POINTER)
         except Undecided:
-            return
+            if isinstance(value, Terms) and len(self._case.given) < MAX_GIVEN:
+                self._split_on_choice(value)
+
+    def _split_on_choice(self, value: Terms) -> None:
+        """Take apart the inputs on which a choice that all lanes make alike goes one way or the other."""
+        choices = [
+            {term.operands[0] for term in subterms([root]) if rewrite.op_of(term) is Op.SELECT}
+            for root in value.at(np.unique([0, max(value.pattern.size - 1, 0)]))
+        ]
+        given = rewrite.both(*self._case.given)
+        for condition in sorted(set.intersection(*choices), key=rank):
+            if value.pattern.size and rewrite.settled(given, condition) is None:
+                raise Split(None, [Part(given=(condition,)), Part(given=(rewrite.negate(condition),))])
 
     def known(self, actors: Actors, value: Value, what: str, span: Span) -> Bits:
         if isinstance(value, KNOWN):

@@ -27,6 +27,7 @@ from equikern.semantics.lanes import Terms, Vector
 from equikern.semantics.proof import OutOfTime
 from equikern.semantics.substitution import instantiate
 from equikern.semantics.symbolic import Symbolic
+from equikern.semantics.symbols import Kind
 from equikern.semantics.values import Value
 
 MAX_TEAM = 1 << 17  # threads that may run together, when blocks must be taken one by one
@@ -103,8 +104,9 @@ class Launched(After):
 
 def specialised(value: Value, case: Case, bits: int) -> Value:
     """A value from a wider case, in the symbols of this one."""
+    known = {symbol: Affine.of_poly(poly) for symbol, poly in case.values.items() if symbol.kind is not Kind.SIZE}
     for _ in range(2):  # the symbols of elements are renamed along with their indices, and may then be known
-        value = instantiate(value, {symbol: Affine.of_poly(poly) for symbol, poly in case.values.items()}, bits)
+        value = instantiate(value, known, bits)
     return value
 
 

@@ -52,7 +52,7 @@ def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, pr
             try:
                 outcome = _settle(problem)
             except Promote as promotion:
-                initial = Initial(initial.promoted | promotion.tensors)
+                initial = promotion.applied(initial)
                 continue
             except Vacuous:
                 detail = "An element of the output is defined on no input, so nothing would be proved."
@@ -106,7 +106,7 @@ def _unsafe(problem: Problem, suspected: Fault, in_reference: bool) -> Outcome:
 
 def _counterexample(problem: Problem, found: Discrepancy, ours: Contents, theirs: Contents | None) -> Outcome:
     problem.proof.progress("replaying the witness")
-    witnesses = list(filter(None, (replay_discrepancy(problem, found, p, ours, theirs) for p in found.points)))
+    witnesses = list(replay_discrepancy(problem, found, ours, theirs))
     if not witnesses:
         raise Stuck(f"{found.buffer.name} may be wrong, but no replay shows it", found.suspect)
     mismatch = witnesses[0].mismatch

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from equikern.ir.source import Stuck
@@ -25,6 +25,7 @@ Truth = bool | NDArray[np.bool_]
 MAX_CASES = 20_000
 FEW_VALUES = 64  # a range this short that keeps being cut is taken one value at a time
 MAX_SPLIT_DATA = 3  # cases multiply with each element of data that is split; further ones stay symbolic
+MAX_GIVEN = 8  # conditions on data that one case may be split by
 MAX_DATA_RANGE = 4096  # nor is one split that has more values than this
 
 
@@ -80,13 +81,17 @@ class Case:
             return element(symbol.name, substitute(symbol.index, part.values), symbol.low, symbol.high)
 
         # Should two elements of data become one, a constraint is lost. The case only grows by that.
-        return Case(
-            {renamed(symbol): limits for symbol, limits in {**self.bounds, **part.bounds}.items()},
-            {renamed(s): substitute(value, part.values) for s, value in self.values.items()} | dict(part.values),
-            self.given + part.given,
-            (*self.cuts, split.symbol) if split.symbol else self.cuts,
-            self.point,
+        return evolve(
+            self,
+            bounds={renamed(symbol): limits for symbol, limits in {**self.bounds, **part.bounds}.items()},
+            values={renamed(s): substitute(value, part.values) for s, value in self.values.items()} | dict(part.values),
+            given=self.given + part.given,
+            cuts=(*self.cuts, split.symbol) if split.symbol else self.cuts,
         )
+
+    def expanded(self, number: Affine) -> Affine:
+        """The number in the symbols that the case is a box of."""
+        return number
 
     def _range(self, monomial: Monomial) -> tuple[int, int]:
         low, high = self.limits(monomial[0])
@@ -191,7 +196,7 @@ class Case:
         split_data = {symbol.root for symbol in self.cuts if symbol.kind is Kind.DATA}
         if (
             not spread
-            or any(symbol.kind in (Kind.POINTER, Kind.SIZE) for symbol in spread)
+            or any(symbol.kind in (Kind.POINTER, Kind.TRIP) for symbol in spread)
             or len(data) > 1
             or any(symbol.high - symbol.low > MAX_DATA_RANGE for symbol in data)
             or (data and len(data | split_data) > MAX_SPLIT_DATA)

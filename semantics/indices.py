@@ -30,6 +30,7 @@ def _truth(value: Any) -> Affine:
 
 def _same_everywhere(case: Case, number: Affine) -> int:
     """The value of an operand that a rule needs to be one known number."""
+    number = case.expanded(number)
     if number.terms:
         case.pin(number.symbols)
     low, high = extremes(number.offset)
@@ -123,7 +124,7 @@ def _masked(case: Case, number: Affine, mask: int) -> Affine:
 
 def _and(case: Case, operation: Operation, a: Affine, b: Affine) -> Affine:
     bits = operand_type(operation).bits
-    a, b = sorted((a.reduced(bits), b.reduced(bits)), key=lambda number: not number.terms)
+    a, b = sorted((case.expanded(a).reduced(bits), case.expanded(b).reduced(bits)), key=lambda number: not number.terms)
     if not a.terms:
         return Affine.of(a.offset & b.offset)
     if not nonzero(_possible_ones(case, a, bits) & _possible_ones(case, b, bits)):

@@ -12,7 +12,7 @@ from equikern.semantics import lanes, rewrite, values
 from equikern.semantics.affine import Affine, Number
 from equikern.semantics.lanes import Terms, Vector, classify, route
 from equikern.semantics.memo import memoised
-from equikern.semantics.symbols import Poly, Symbol, substitute, symbols_of
+from equikern.semantics.symbols import Poly, Symbol, poly, substitute, symbols_of
 from equikern.semantics.terms import Index, Input, Template, Term, generic, node, templates_below
 from equikern.semantics.values import Packed, Value
 
@@ -34,7 +34,10 @@ def within_data(symbols: Iterable[Symbol]) -> set[Symbol]:
     return inner | within_data(inner) if inner else inner
 
 
-def substituted(terms: Iterable[Term], replacements: Mapping[Symbol, Poly]) -> list[Term]:
+def substituted(
+    terms: Iterable[Term], replacements: Mapping[Symbol, Poly], slides: Mapping[int, Poly] | None = None
+) -> list[Term]:
+    """The terms with symbols replaced, and with the reads along some axes moved by `slides`."""
     terms = list(terms)
     changed: dict[Template, Term] = {}
 
@@ -47,7 +50,7 @@ def substituted(terms: Iterable[Term], replacements: Mapping[Symbol, Poly]) -> l
             number = Affine.of_poly(substitute(head.poly, replacements)).reduced(head.type.bits)
             changed[template] = values.index_term(head.type, number.at(0))
         elif isinstance(head, Input):
-            base = dict(substitute(head.base, replacements))
+            base = dict(poly((*substitute(head.base, replacements), *(slides or {}).get(head.axis, ()))))
             offset = base.pop((), 0)
             operands = [new(operand) for operand in generic(template).operands]
             changed[template] = node(evolve(head, base=tuple(base.items())), operands, offset)

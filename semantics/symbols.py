@@ -16,6 +16,7 @@ class Kind(enum.Enum):
     POINTER = "pointer"  # a tensor's address, in units of its alignment
     SIZE = "size"
     BLOCK = "block"
+    TRIP = "trip"  # of a loop
     AXIS = "axis"  # an index into a tensor expression
     DATA = "data"  # an element of an integer tensor
 
@@ -23,7 +24,7 @@ class Kind(enum.Enum):
 class Symbol:
     """An integer from `low` to `high`, inclusive. A `Case` may narrow that."""
 
-    __slots__ = ("digit", "high", "index", "kind", "low", "name", "serial")
+    __slots__ = ("ceiling", "digit", "high", "index", "kind", "low", "name", "serial")
 
     def __init__(
         self,
@@ -37,6 +38,7 @@ class Symbol:
         self.name, self.kind, self.low, self.high = name, kind, low, high
         self.index = index  # of a DATA symbol, in the tensor `name`
         self.digit = digit  # (s, d, i), if this symbol was made to stand for divmod(s, d)[i]
+        self.ceiling: Poly | None = None  # it is also less than this, which is over the sizes
         self.serial = next(_serials)
 
     @property

@@ -22,7 +22,7 @@ from equikern.ir.ops import Operation
 from equikern.ir.source import Span
 from equikern.ir.types import BOOL, F64, Type
 from equikern.semantics.memo import on_reset
-from equikern.semantics.symbols import Poly
+from equikern.semantics.symbols import Poly, Symbol
 
 # A shift packs one field for each tensor into a Python integer. The bias keeps fields from borrowing.
 FIELD = 64
@@ -108,7 +108,25 @@ class Form(NamedTuple):
         return F64
 
 
-Head = Operation | Constant | Ideal | Index | Input | Undefined | Dot | Bundle | Form
+@frozen(cache_hash=True)
+class Fold:
+    """Over the operands count and body: `operation` folds the body's values for each `index` below the count."""
+
+    type: Type
+    operation: Operation
+    index: Symbol
+
+
+@frozen(cache_hash=True)
+class Recurrence:
+    """What a loop leaves in its first variable. The operands are the count of trips, then three for each variable:
+    the `Input` that stands for it in the steps, its value before the first trip, and its value after trip `index`."""
+
+    type: Type
+    index: Symbol
+
+
+Head = Operation | Constant | Ideal | Index | Input | Undefined | Dot | Bundle | Fold | Recurrence | Form
 
 
 class Template:
