@@ -111,7 +111,7 @@ class Context(Builder):
             if name not in self.unit.functions and not name.startswith(_OTHER_SPECIALS):
                 raise InputError(f"{name} is not declared", self.span)
         if entity is None or isinstance(entity, Opaque):
-            raise Unsupported
+            raise Unsupported(f"of {name}")
         return entity
 
     def read(self, operand: syntax.Operand, type: Type, wider: bool = False) -> Operand:

@@ -141,14 +141,14 @@ class _Walker:
             RULES[c.name](c)
             if c.modifiers:
                 raise Unsupported
-        except Unsupported:
-            self.refuse(statement.opcode)
+        except Unsupported as error:
+            self.refuse(statement, error)
         c.commit()
         c.guard = None
 
-    def refuse(self, what: str) -> None:
+    def refuse(self, statement: syntax.Instruction, error: Unsupported) -> None:
         self.c.discard()
-        self.c.emit(operation(Op.UNSUPPORTED, data=what))
+        self.c.emit(operation(Op.UNSUPPORTED, data=" ".join((statement.opcode, *error.args))))
 
     def condition(self, guard: str | syntax.Negated) -> tuple[Register, bool]:
         name = guard if isinstance(guard, str) else guard.name
@@ -178,7 +178,7 @@ class _Walker:
                 raise Unsupported
             self.transfer()
         except Unsupported as error:
-            self.refuse(" ".join((statement.opcode, *error.args)))
+            self.refuse(statement, error)
         c.commit()
         if skip:
             c.place(skip)

@@ -199,6 +199,8 @@ class _Builder(Transformer[Token, Any]):
         for name, repeat, dimensions, initial in declarators:
             if not all(size is None or (isinstance(size, int) and size >= 0) for size in dimensions):
                 raise _Malformed(f"a dimension of {name} is not a whole number", name.line)
+            if len(dimensions) > MAX_NESTING:
+                raise _Malformed(f"{name} has more than {MAX_NESTING} dimensions", name.line)
             repeat = repeat and _count(repeat)
             declarations.append(
                 syntax.Declaration(str(name), space[1:], words, align, linkage, repeat, dimensions, initial, name.line)

@@ -27,7 +27,6 @@ def only(op, body, before=""):
         "add.rn.f32.f16 %r0, %h1, %r2;",
         "fma.rn.oob.f16 %h0, %h1, %h2, %h3;",
         "ld.mmio.relaxed.sys.global.b32 %r0, [%d0];",
-        "mov.u32 %r0, %clock;",
         "shfl.up.b32 %r0, %r1, 1, 0;",
         "tex.1d.v4.s32.s32 {%r0, %r1, %r2, %r3}, [%d0, {%r4}];",
         "mma.sync.aligned.m8n8k4.row.col.f16.f16.f16.f16 {%r0, %r1, %r2, %r3}, {%r4, %r5}, {%r6, %r7}, {%r0};",
@@ -36,6 +35,10 @@ def only(op, body, before=""):
 def test_what_is_not_modelled_is_refused_by_name(text):
     refusal = only(Op.UNSUPPORTED, f"@%p0 {text}")
     assert (refusal.operation.data, refusal.predicate.name, refusal.span.line) == (text.split()[0], "%p0", 5)
+
+
+def test_an_operand_that_is_not_modelled_is_named():
+    assert only(Op.UNSUPPORTED, "mov.u32 %r0, %clock;").operation.data == "mov.u32 of %clock"
 
 
 def test_only_an_unrounded_product_or_sum_may_be_fused():

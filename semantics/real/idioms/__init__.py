@@ -11,13 +11,14 @@ from equikern.semantics.real.idioms import angles
 from equikern.semantics.real.idioms.cleanup import clean
 from equikern.semantics.real.idioms.dataflow import Dataflow
 from equikern.semantics.real.idioms.editor import Editor
+from equikern.semantics.real.idioms.halves import HALVES
 from equikern.semantics.real.idioms.idiom import Idiom, matches
 from equikern.semantics.real.idioms.libdevice import LIBDEVICE
 from equikern.semantics.real.idioms.ocml import OCML, OCML_LARGE_ANGLE, TWO_OVER_PI
 from equikern.semantics.real.idioms.rounding import ROUNDINGS
 from equikern.semantics.real.idioms.trigonometry import LARGE_ANGLE, TRIGONOMETRY
 
-IDIOMS = (*LIBDEVICE, *TRIGONOMETRY, *OCML, *ROUNDINGS)
+IDIOMS = (*LIBDEVICE, *TRIGONOMETRY, *HALVES, *OCML, *ROUNDINGS)
 
 
 def recognise(kernel: Kernel) -> Kernel:
@@ -36,14 +37,15 @@ def recognise(kernel: Kernel) -> Kernel:
 
 
 def _constants(kernel: Kernel) -> set[int]:
-    """Without their top bits."""
-    return {
+    """Without their top bits. A pair of equal halves also counts as one of them."""
+    found = {
         operand.bits & operand.type.mask >> 1
         for block in kernel.blocks
         for instruction in block.instructions
         for operand in instruction.operands
         if type(operand) is Immediate
     }
+    return found | {bits >> 16 for bits in found if bits >> 16 == bits & 0x7FFF}
 
 
 def _rewritten(kernel: Kernel, idioms: Sequence[Idiom]) -> Kernel | None:

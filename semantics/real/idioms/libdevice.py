@@ -189,9 +189,7 @@ def log(x: Value, folded: bool = False) -> Value:
     e, top = where(normal, -1023, -1077, I32) + (high >> 20), (high & (0xFFFFF if folded else 0x800FFFFF)) | 0x3FF00000
     small = top.below(0x3FF6A09F) if folded else top < 0x3FF6A09F
     m, e = where(small, double(low, top), double(low, top - 0x100000)), where(small, e, e + 1)
-    estimate = (m + 1.0).apply(Op.RCP)
-    error = 1.0 - (m + 1.0) * estimate
-    f, inverse = m - 1.0, (error * error + error) * estimate + estimate
+    f, inverse = m - 1.0, _inverse(m + 1.0)
     u = f * inverse + f * inverse
     p = horner(u * u, 0x3EB1380B3AE80F1E, 0x3ED0EE258B7A8B04, 0x3EF3B2669F02676F, 0x3F1745CBA9AB0956)
     p = horner(u * u, p, 0x3F3C71C72D1B5154, 0x3F624924923BE72D, 0x3F8999999999A3C4, 0x3FB5555555555554)
@@ -200,6 +198,50 @@ def log(x: Value, folded: bool = False) -> Value:
     head = n * LN_2_HIGH + u
     y = head + (n * LN_2_LOW + (tail - (head - n * LN_2_HIGH - u)))
     return where((high - 1).below(0x7FEFFFFF), y, where(x.field(32, 32).as_float.equals(0.0), -INF, x * INF + INF))
+
+
+def _expm1_tail(r: Value) -> Value:
+    """(e^r - 1 - r) / r, for a small r."""
+    p = horner(r, 0x3E5AE904A4741B81, 0x3E928A27F89B6999, 0x3EC71DE715FF7E07, 0x3EFA019A6B0AC45A, 0x3F2A01A017EED94F)
+    p = horner(r, p, 0x3F56C16C17F2A71B, 0x3F811111111173C4, 0x3FA555555555211A, 0x3FC5555555555540, 0x3FE0000000000005)
+    return p * r
+
+
+def _in_powers_of_two(x: Value, single: Value) -> tuple[Value, Value]:
+    """2^n and r, where x = n ln 2 + r. `single` is x as an f32."""
+    n = whole(single * LOG2_E)
+    return n.apply(Op.EXP2).apply(Op.CONVERT, to=F64), x - n.apply(Op.CONVERT, to=F64) * LN_2_HIGH
+
+
+def _inverse(x: Value) -> Value:
+    estimate = x.apply(Op.RCP)
+    error = 1.0 - x * estimate
+    return (error * error + error) * estimate + estimate
+
+
+def tanh(x: Value) -> Value:
+    high = x.field(32, 32) & 0x7FFFFFFF
+    size, square = double(x.field(0, 32), high), x * x
+    p = horner(square, 0xBEF0BC46E2F5E964, 0x3F14359F420AFC3D, 0xBF2DF9F0728C5D84, 0x3F4337D1CEC4F033)
+    p = horner(square, p, 0xBF57D6E9674335B3, 0x3F6D6D000D7AAD3D, 0xBF8226E1F3CF1EF5, 0x3F9664F47EC0C8CF)
+    p = horner(square, p, 0xBFABA1BA1B80AB40, 0x3FC111111110FA4A, 0xBFD5555555555550, 0.0)
+    power, r = _in_powers_of_two(size + size, (size + size).apply(Op.CONVERT, to=F32))
+    large = 1.0 - _inverse(2.0 - ((1.0 - power) - (_expm1_tail(r) * r + r) * power)) * 2.0
+    return where(size >= 0x3FE4F92224DD2F1A, _copysign(where(high.below(0x40330FC2), large, 1.0), x), p * x + x)
+
+
+def erf(x: Value) -> Value:
+    size = abs(x)
+    p = horner(size, 0xBCF0679AFBA6F279, 0x3D47088FDB46FA5F, 0xBD8DF9F9B976A9B2, 0x3DC7F1F5590CC332, 0xBDFA28A3CD2D56C4)
+    p = horner(size, p, 0x3E2485EE67835925, 0xBE476DB45919F583, 0x3E62D698D98C8D71, 0xBE720A2C7155D5C6)
+    p = horner(size, p, 0xBE41D29B37CA1397, 0x3EA2EF6CC0F67A49, 0xBEC102B892333B6F, 0x3ECA30375BA9A84E)
+    p = horner(size, p, 0x3ECAAD18DEDEA43E, 0xBEFF05355BC5B225, 0x3F10E37A3108BC8B, 0x3EFB292D828E5CB2)
+    p = horner(size, p, 0xBF4356626EBF9BFA, 0x3F5BCA68F73D6AFC, 0xBF2B6B69EBBC280B, 0xBF9396685912A453)
+    p = horner(size, p, 0x3FBA4F4E2A1ABEF8, 0x3FE45F306DC9C8BB, 0x3FC06EBA8214DB69)
+    head = p * size + size
+    power, r = _in_powers_of_two(-head, -head.apply(Op.CONVERT, to=F32))
+    y = (1.0 - power) - (r + (_expm1_tail(r) * r - (p * size + (size - head)))) * power
+    return _copysign(where(size >= 0x4017AFB48DC96626, 1.0, y), x)
 
 
 def function(op: Op) -> Formula:
@@ -233,4 +275,6 @@ LIBDEVICE = (
     inlined("powf", 0x3A2C32E4, _power, powf, factor=lambda x: _precise_log2(x, 24)[0], fixed=True),
     inlined("exp", 0x3FF71547652B82FE, _EXP, *_either(exp, folded=True), type=F64),
     inlined("log", 0x4350000000000000, _LOG, *_either(log, folded=True), type=F64),
+    inlined("tanh", 0x3FE4F92224DD2F1A, function(Op.TANH), tanh, type=F64),
+    inlined("erf", 0x4017AFB48DC96626, function(Op.ERF), erf, type=F64),
 )

@@ -6,10 +6,11 @@ A large angle is multiplied by 192 bits of 2/pi in integer arithmetic, which eac
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from equikern.ir.ops import Flag, Op
 from equikern.ir.types import F32, F64, I32, I64
+from equikern.semantics.real.idioms.idiom import Formula
 from equikern.semantics.real.idioms.libdevice import INF, function, inlined
 from equikern.semantics.real.idioms.values import Value, double, horner, to_float, where
 
@@ -123,14 +124,25 @@ def _sine(x: Value, large: Reduction | None, cosine: bool, folded: bool) -> Valu
     return where((turned & 2).equals(0), y, -y)
 
 
+def _of_a_pair(x: Value, large: Reduction | None, cosine: bool) -> Value:
+    """sincosf takes both polynomials, and chooses afterwards."""
+    quadrant, r = _reduced(x, large)
+    near_cosine = horner(r * r, 0x37CBAC00, 0xBAB607ED, 0x3D2AAABB, 0xBEFFFFFF, 1.0)
+    near_sine = horner(r * r, 0xB94D4153, 0x3C0885E4, 0xBE2AAAA8) * (r * r * r) + r
+    even, turned = (quadrant & 1).equals(0), quadrant + 1 if cosine else quadrant
+    y = where(~even if cosine else even, near_sine, near_cosine)
+    return where((turned & 2).equals(0), y, -y)
+
+
+def _spellings(cosine: bool, ways: Sequence[Reduction | None]) -> Iterator[Formula]:
+    for large in ways:
+        yield functools.partial(_of_a_pair, large=large, cosine=cosine)
+        for folded in (False, True) if cosine else (False,):
+            yield functools.partial(_sine, large=large, cosine=cosine, folded=folded)
+
+
 TRIGONOMETRY = tuple(
-    inlined(
-        name,
-        0x3F22F983,
-        function(op),
-        *(functools.partial(_sine, large=large, cosine=op is Op.COS, folded=fold) for large in ways for fold in folds),
-        when=when,
-    )
-    for name, op, folds in (("sinf", Op.SIN, (False,)), ("cosf", Op.COS, (False, True)))
+    inlined(name, 0x3F22F983, function(op), *_spellings(op is Op.COS, ways), when=when)
+    for name, op in (("sinf", Op.SIN), ("cosf", Op.COS))
     for ways, when in (((_by_shifts, _by_funnels, _by_carries), None), ((None,), _is_small))
 )

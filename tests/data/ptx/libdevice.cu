@@ -1,4 +1,6 @@
 // Each kernel is named after the idioms in it. libdevice.ptx is `nvcc -arch=sm_80 -ptx libdevice.cu`.
+#include <cuda_fp16.h>
+
 #define KERNEL(name, T, value)                                    \
   extern "C" __global__ void name(const T *a, const T *b, T *y) { \
     T x = a[threadIdx.x], z = b[threadIdx.x];                     \
@@ -17,6 +19,12 @@ __device__ float summed(float x, int n) {
   return total;
 }
 
+__device__ float rotated(float x, float z) {
+  float sine, cosine;
+  sincosf(x, &sine, &cosine);
+  return z * cosine - sine;
+}
+
 KERNEL(expf_, float, expf(x))
 KERNEL(exp10f_, float, exp10f(x))
 KERNEL(expm1f_, float, expm1f(x))
@@ -31,6 +39,14 @@ KERNEL(cosf_, float, cosf(x))
 KERNEL(powf_, float, powf(x, z))
 KERNEL(exp_, double, exp(x))
 KERNEL(log_, double, log(x))
+KERNEL(tanh_, double, tanh(x))
+KERNEL(erf_, double, erf(x))
+KERNEL(hexp_, float, hexp(x))
+KERNEL(hexp2_, float, hexp2(x))
+KERNEL(hexp10_, float, hexp10(x))
+KERNEL(hlog_, float, hlog(x))
+KERNEL(hlog2_, float, hlog2(x))
+KERNEL(hlog10_, float, hlog10(x))
 KERNEL(bf16_, float, __uint_as_float(biased(x, 16) & 0xffff0000))
 KERNEL(tf32_, float, __uint_as_float(biased(x, 13) & 0xffffe000))
 
@@ -48,6 +64,8 @@ KERNEL(tanhf__negated, float, tanhf(-2 * x))
 KERNEL(erff__gelu, float, 0.5f * x * (1 + erff(x * 0.70710678f)))
 KERNEL(erff__guarded, float, z > 0 ? erff(-x) : 0)
 KERNEL(cosf_sinf__rotation, float, z * cosf(x) - sinf(x))
+KERNEL(cosf_sinf__together, float, rotated(x, z))
+KERNEL(hexp_hlog__pairs, float, __low2float(h2exp(__floats2half2_rn(x, z))) + __high2float(h2log(__floats2half2_rn(z, x))))
 KERNEL(powf__square, float, powf(x - z, 2))
 KERNEL(powf__cube, float, powf(x, 3))
 KERNEL(powf__root, float, powf(x, -0.5f))
