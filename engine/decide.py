@@ -14,7 +14,7 @@ from attrs import evolve
 from equikern.engine.goals import Difference, Goal, Refutation, Vacuous
 from equikern.engine.options import Options
 from equikern.engine.search import AT_LENGTH, BRIEFLY, divides_by_zero, known_of, reaches, satisfy, trials_for
-from equikern.engine.vacuity import never_defined
+from equikern.engine.vacuity import first_vacuous
 from equikern.engine.witness.hunt import CLEAR, Hunt, plan_for, scores
 from equikern.ir.contract import Contract, Semantics
 from equikern.ir.source import Stuck
@@ -75,9 +75,9 @@ class RealDecider:
 
     def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
         suspects, defined = self._glance(goals, domain)
-        for goal in goals:
-            if not partial and goal.given == TRUE and goal not in defined and never_defined(goal, domain, self.proof):
-                raise Vacuous(goal)
+        unseen = [goal for goal in goals if not partial and goal.given == TRUE and goal not in defined]
+        if vacuous := first_vacuous(unseen, domain, self.proof):
+            raise Vacuous(vacuous)
         for goal in suspects:
             hunt = Hunt(_where_defined(goal), domain, self.proof)
             if point := hunt.among(hunt.trials.ordinary(), least=CLEAR):

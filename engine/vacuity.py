@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from equikern.engine.goals import Goal
 from equikern.engine.search import AT_LENGTH, known_of, trials_for
+from equikern.engine.witness.trials import Trials, batches
 from equikern.ir.source import Stuck
 from equikern.semantics.domain import Domain
 from equikern.semantics.evaluate import Doubles, Plan, Point
@@ -13,25 +16,34 @@ from equikern.semantics.inputs import Inputs, Style
 from equikern.semantics.proof import Proof
 
 
-def never_defined(goal: Goal, domain: Domain, proof: Proof) -> bool:
-    if goal.view is None or _defined_on_ones(goal, domain):
-        return False
+def first_vacuous(goals: Sequence[Goal], domain: Domain, proof: Proof) -> Goal | None:
+    """All are tried together, since they may share most of their terms; only those left over are taken alone."""
+    goals = _doubtful([goal for goal in goals if goal.view], domain)
+    for choose in Trials.ordinary, Trials.styled:
+        if goals:
+            plan = _plan(goals)
+            batch = next(batches(choose(trials_for(plan, domain, proof)), plan, most=16), None)
+            goals = _without_value(goals, plan, batch) if batch else goals
+    return next((goal for goal in goals if _never_defined(goal, domain, proof)), None)
+
+
+def _never_defined(goal: Goal, domain: Domain, proof: Proof) -> bool:
+    proof.tick("checking that the other side is defined")
     from equikern.engine.solving import Question, Result
     from equikern.engine.witness.confirm import has_value
     from equikern.semantics.smt.logic import and_
 
-    plan = Plan([goal.other], [goal.view])
+    plan = _plan([goal])
     trials = trials_for(plan, domain, proof)
 
     def replay(candidate: Point) -> Point | None:
         point = trials.settled(candidate)
         return point if point and has_value(plan, point) else None
 
-    for points in trials.ordinary, trials.styled:
-        if batch := points():
-            values = plan.run(batch, Doubles())[0]
-            if np.isfinite(values).any() or any(replay(batch[at]) for at in np.flatnonzero(np.isinf(values))):
-                return False
+    for batch in batches(trials.styled(), plan, most=16):
+        values = plan.run(batch, Doubles())[0]
+        if np.isfinite(values).any() or any(replay(batch[at]) for at in np.flatnonzero(np.isinf(values))):
+            return False
     known = known_of([goal.other], domain)
     question = Question(
         lambda encoder, reals: and_(reals.defined(encoder.value(goal.other, goal.view)), encoder.value(known)),
@@ -47,12 +59,21 @@ def never_defined(goal: Goal, domain: Domain, proof: Proof) -> bool:
     return result is Result.NEVER
 
 
-def _defined_on_ones(goal: Goal, domain: Domain) -> bool:
-    """The cheapest input to try: each template has one value on it, whatever the size of the term."""
+def _doubtful(goals: Sequence[Goal], domain: Domain) -> Sequence[Goal]:
+    """Those with no value on tensors of ones, the cheapest input: each template has one value there."""
     if domain.admits:
-        return False
+        return goals
     ones = Point({symbol: low for symbol, (low, _) in domain.bounds.items()}, Inputs(domain.buffers, 0, Style.ONES))
+    return _without_value(goals, _plan(goals, uniform=True), [ones])
+
+
+def _without_value(goals: Sequence[Goal], plan: Plan, points: Sequence[Point]) -> Sequence[Goal]:
     try:
-        return bool(np.isfinite(Plan([goal.other], [goal.view], uniform=True).run([ones], Doubles())[0]).all())
-    except Stuck:  # it plays with a float's bits, and is proved only against the very same term
-        return True
+        values = plan.run(points, Doubles())
+    except Stuck:  # they play with a float's bits, and are proved only against the very same terms
+        return []
+    return [goal for goal, row in zip(goals, values, strict=True) if not np.isfinite(row).any()]
+
+
+def _plan(goals: Sequence[Goal], uniform: bool = False) -> Plan:
+    return Plan([goal.other for goal in goals], [goal.view for goal in goals], uniform)
