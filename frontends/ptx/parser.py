@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import os
 import re
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -61,7 +63,17 @@ def _syntax_error(error: UnexpectedInput, text: str, file: str) -> InputError:
 @functools.cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_name("ptx.lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", start=["module", "operand"], transformer=_Builder(), cache=True)
+    return Lark(grammar, parser="lalr", start=["module", "operand"], transformer=_Builder(), cache=_table_cache())
+
+
+def _table_cache() -> str | bool:
+    """Lark keeps its tables as a pickle, so they must lie where no other user can write. It checks them for age."""
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "equikern")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return False
+    return os.access(folder, os.W_OK) and str(folder / f"ptx.{sys.implementation.cache_tag}.lark")
 
 
 def _operands(text: str) -> tuple[Operand, ...]:
