@@ -7,6 +7,7 @@ COMMANDS = (
     "repro",
     "report",
     "retry",
+    "lemma",
     "ir",
     "run",
     "doctor",
