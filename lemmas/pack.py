@@ -18,7 +18,7 @@ from equikern.lemmas.syntax import Claim, Expr
 
 VERSION = 1
 MAX_BYTES = 1 << 20
-_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
+NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 
 # By key, the type of its value and whether it must be there. A list holds strings, unless it is `_TABLES`.
 _TABLES = ("lemma", "view")
@@ -32,7 +32,7 @@ _RECOVER = {"when": (str, False), "state": (list, True)}
 _TYPES = {int: "a whole number", str: "a string", bool: "true or false", list: "a list", dict: "a table"}
 
 
-@frozen
+@frozen(eq=False)
 class Lemma:
     """`name` is qualified by the pack's. `hints` are further terms for the axioms to be applied to."""
 
@@ -122,13 +122,13 @@ def _validate(table: Mapping[str, Any], schema: Mapping[str, tuple[type, bool]],
             raise InputError(f"unknown key {key!r}; the nearest is {nearest!r}", span)
         if type(value) is not schema[key][0]:
             raise InputError(f"{key} must be {_TYPES[schema[key][0]]}", span)
-        members = value if type(value) is list else value.values() if key == "sums" else ()
+        members = value if type(value) is list else table[key].values() if key == "sums" else ()
         if any(type(member) is not (dict if key in _TABLES else str) for member in members):
             raise InputError(f"{key} must hold {'tables' if key in _TABLES else 'strings'}", span)
     for key, (_, required) in schema.items():
         if required and key not in table:
             raise InputError(f"the key {key!r} is missing", span)
-    if "name" in table and not _NAME.fullmatch(table["name"]):
+    if "name" in table and not NAME.fullmatch(table["name"]):
         raise InputError(f"a name has letters, digits, _ and -, unlike {table['name']!r}", span)
 
 

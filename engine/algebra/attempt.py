@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from equikern.engine.algebra.general import Generaliser
 from equikern.engine.algebra.identities import Identities
 from equikern.engine.algebra.matching import Matcher
@@ -54,12 +56,13 @@ class Attempt:
         if general:
             key = node(Bundle(), general).template
             if self._general.get(key, False) is None:
-                self._general[key] = self._within_effort(*general, thorough=False)
+                self._general[key] = self._within_effort(general, thorough=False)
             if self._general.setdefault(key, None):
                 return True
-        return self._within_effort(kernel, other, given, thorough)
+        return self._within_effort((kernel, other, given), thorough)
 
-    def _within_effort(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
+    def _within_effort(self, goal: Sequence[Term], thorough: bool) -> bool:
+        kernel, other, given = goal
         with self.identities.within(EFFORT):
             return self._prove(kernel, other, given, thorough)
         return False

@@ -25,7 +25,7 @@ class Generaliser:
         self._elementwise: dict[Template, bool] = {}
 
     def __call__(self, roots: Sequence[Term]) -> list[Term] | None:
-        """The terms, reading twins outside the reductions that they share with earlier goals. None if there are none."""
+        """The terms, reading twins outside the reductions that they share with earlier goals, if they share any."""
         own, seen, shared = list(dict.fromkeys(roots)), set(roots), {}
         for term in own:
             if len(own) > MAX_NODES:

@@ -27,7 +27,7 @@ def describe(attempt: Attempt) -> str:
     elif attempt.unproved is not None:
         text = f"a value may be NaN or infinite unless {_condition(attempt.identities.compact(attempt.unproved))}"
     elif left is not None:
-        text = f'no lemma shows statement = "{identity(left)}"'
+        text = f'statement = "{identity(left)}"'
     else:
         text = "the two sides could not be compared"
     doubtful = [f"{float(itself(literal)[0]):.9g}" for literal in attempt.literals.chosen if slack(literal)]

@@ -114,7 +114,8 @@ class Algebra:
             return apply(forms.SQRT, value)
         if value[0] == 0:
             return ZERO
-        parts, rest = [], {}
+        parts: list[Value] = []
+        rest = {}
         for prime, count in _primes(abs(value[0])).items():
             parts += (
                 forms.power((prime, UNIT), count // 2),

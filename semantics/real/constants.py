@@ -25,7 +25,7 @@ PLAIN = 1 << 12  # a fraction whose terms multiply to more is a worse guess than
 MAX_CONSTANTS = 64
 MAX_MULTIPLIED = 12
 _DIGITS = gmpy2.context(precision=256)
-_FUNCTIONS = {
+_FUNCTIONS: dict[object, tuple[Op, Any]] = {
     forms.SQRT: (Op.SQRT, _DIGITS.sqrt),
     forms.LOG: (Op.LOG, _DIGITS.log),
     forms.EXP: (Op.EXP, _DIGITS.exp),

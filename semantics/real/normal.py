@@ -5,7 +5,7 @@ Equal normal forms prove equality. Unequal ones prove nothing, so there are seve
 
 from __future__ import annotations
 
-import functools
+import math
 from collections.abc import Callable, Generator
 
 from attrs import frozen
@@ -220,11 +220,11 @@ class Normaliser:
             (a, left), (b, right) = arguments(term)
             if a * runs.count(left) + b * runs.count(right) or not (union := runs.union(left, right)):
                 continue
-            ratios = [1 if other == term else runs.ratio(other, term) for other in sums]
+            ratios: list[Rational] = [1 if other == term else runs.ratio(other, term) for other in sums]
             if None not in ratios and self.algebra.laws(Law.MERGED_SQUARES):
                 weights = {left: a * a - a * b, right: b * b - a * b, union: a * b}
                 squares = forms.summed({forms.product(part, part): weight for part, weight in weights.items()})
-                return scaled(squares, functools.reduce(lambda x, y: x * y, ratios))
+                return scaled(squares, math.prod(ratios))
         return None
 
     # Functions.

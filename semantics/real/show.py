@@ -31,7 +31,7 @@ def show(value: Value, name: Callable[[Term], str | None] = lambda term: None) -
                 above.append(f"exp({total(scaled(arguments(base)[0], power))})")
             else:
                 (above if power > 0 else below).append(atom(base) + f" ** {abs(power)}" * (abs(power) != 1))
-        return "-" * (scale < 0) + " / ".join([" * ".join(above) or "1", *below])
+        return "-" * bool(scale < 0) + " / ".join([" * ".join(above) or "1", *below])
 
     def atom(term: Term) -> str:
         kind = kind_of(term.template)
