@@ -74,7 +74,7 @@ class Code:
 
     @cached_property
     def exits(self) -> dict[int, tuple[int, int]]:
-        """For each branch out of a loop, the loop's head and the target that leaves it. A loop is one stretch of code."""
+        """For each branch out of a loop, the loop's head and the target that leaves it. Loops are contiguous."""
         ends = {target: pc for pc, segment in enumerate(self.segments) for target in segment.targets if target <= pc}
         found = {}
         for head, end in sorted(ends.items()):

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 import numpy as np
 from attrs import frozen
 
 from equikern.ir.contract import Role
+from equikern.ir.ops import Op, Operation
 from equikern.ir.source import Stuck
 from equikern.semantics import lanes, values
 from equikern.semantics.affine import Affine, pick
@@ -19,7 +20,7 @@ from equikern.semantics.lanes import Terms, classify, route
 from equikern.semantics.substitution import leaves
 from equikern.semantics.symbolic import Symbolic
 from equikern.semantics.symbols import element
-from equikern.semantics.terms import Input, node
+from equikern.semantics.terms import Input, Term, node
 from equikern.semantics.values import Value
 
 
@@ -28,6 +29,23 @@ class Promote(Exception):
 
     def __init__(self, tensors: set[str]) -> None:
         self.tensors = tensors
+
+    def applied(self, initial: Initial) -> Initial:
+        return Initial(initial.promoted | self.tensors, initial.settled | self.tensors)
+
+
+class Guess(Promote):
+    """These look like lengths or positions."""
+
+    def applied(self, initial: Initial) -> Initial:
+        return Initial(initial.promoted | self.tensors, initial.settled)
+
+
+class Demote(Promote):
+    """The guess was wrong: these are tables that threads search, and cases would multiply with each probe."""
+
+    def applied(self, initial: Initial) -> Initial:
+        return Initial(initial.promoted - self.tensors, initial.settled | self.tensors)
 
 
 class Contents(Protocol):
@@ -74,6 +92,21 @@ def ravel(buffer: Buffer, index: Sequence[Affine]) -> Affine:
     return sum((part * stride for part, stride in zip(index, buffer.strides, strict=True)), Affine({}))
 
 
+def reads_directly(terms: Iterable[Term]) -> bool:
+    """Whether an element at a known index enters the terms, other than in the condition of a choice."""
+    seen = {term.template for term in terms}
+    pending = list(seen)
+    while pending:
+        head, children = pending[-1].head, pending.pop().children
+        if isinstance(head, Input) and not children:
+            return True
+        if not isinstance(head, Input):
+            fresh = set(children[isinstance(head, Operation) and head.op is Op.SELECT :]) - seen
+            seen |= fresh
+            pending += fresh
+    return False
+
+
 def truth_bits(truth: Truth) -> Value:
     return wrapped(truth, 1)
 
@@ -83,6 +116,7 @@ class Initial:
     """The tensors at launch. Elements of the `promoted` ones are symbols; the others' are terms."""
 
     promoted: frozenset[str] = frozenset()
+    settled: frozenset[str] = frozenset()  # no guess is made about these
 
     def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
         if buffer.init is not None:
@@ -110,6 +144,8 @@ class Initial:
         if isinstance(value, Terms):
             heads = leaves(tuple(term.template for term in value.terms))
             tensors = {h.tensor for h in heads if isinstance(h, Input) and not h.type.is_float and not h.garbage}
+            if not reads_directly(value.terms):
+                tensors -= self.settled  # a table that is being searched
             if tensors - self.promoted:
                 raise Promote(tensors)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from equikern.engine import barriers, waves
 from equikern.engine.code import Code, Segment, Step
-from equikern.engine.contents import Contents
+from equikern.engine.contents import Contents, reads_directly
 from equikern.engine.effects import EFFECTS
 from equikern.engine.groups import Actors, Frame, Group, View, merged, under
 from equikern.engine.memory import Memory
@@ -193,7 +193,7 @@ class Run:
             if group.pc in self.code.exits:
                 condition = self._bounded(group, segment, condition)
             if not isinstance(condition, int):
-                if min(segment.targets) <= group.pc:
+                if min(segment.targets) <= group.pc and self._counts_trips(group.pc, condition):
                     self.contents.promote(condition)  # only ranges of symbols can bound the trips of a loop
                 self._fork(group, condition, segment.targets)
                 return False
@@ -212,6 +212,14 @@ class Run:
         leaves = int(segment.targets[0] == outside)
         stays = self.semantics.negate(condition) if leaves else condition
         return condition if self.safety.find(group, stays) else leaves
+
+    def _counts_trips(self, pc: int, condition: Value) -> bool:
+        """Whether data is the loop's count. In a search it only chooses, and splitting on it would gain nothing."""
+        exits = self.code.exits
+        head = exits[pc][0] if pc in exits else None
+        if sum(loop == head for loop, _ in exits.values()) > 1 and self._open_exits[exits[pc][0]] < 2:
+            return False  # it may be a `break`, which the next trip will show
+        return isinstance(condition, Terms) and reads_directly(condition.terms)
 
     def _fork(self, group: Group, condition: Value, targets: tuple[int, ...]) -> list[Group]:
         parts = []

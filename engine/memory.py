@@ -10,7 +10,7 @@ import numpy as np
 
 from equikern.engine.addresses import Addresses, Request, Site
 from equikern.engine.code import Step
-from equikern.engine.contents import Promote
+from equikern.engine.contents import Demote, Guess
 from equikern.engine.groups import Actors
 from equikern.engine.ordering import PENDING, Access
 from equikern.engine.races import Races
@@ -80,8 +80,11 @@ class Memory:
         region, offsets, unit = site.region, site.footprint.offsets, site.region.unit
         if not isinstance(region, Allocation):
             return region.at(site.base).load(offsets, size, count)
+        initial = self._run.problem.initial
         if offsets[0] == offsets[-1] and (offsets == offsets[0]).all():
             self.notice_scalar(region.buffer)
+        elif region.name in initial.promoted - initial.settled and not self._semantics.case.point:
+            raise Demote({region.name})
         if site.base in region.cells or size * count % unit or (size < unit and (offsets % unit).any()):
             return region.at(site.base).load(offsets, size, count)
         number = size * count // unit
@@ -93,8 +96,8 @@ class Memory:
         problem = self._run.problem
         small = buffer.range and not buffer.dtype.type.is_float and buffer.range[1] - buffer.range[0] <= MAX_DATA_RANGE
         wanted = small and buffer.dtype.size >= 4 and buffer.role is Role.IN and not self._semantics.case.point
-        if wanted and buffer.name not in problem.initial.promoted:
-            raise Promote({buffer.name})
+        if wanted and buffer.name not in problem.initial.promoted | problem.initial.settled:
+            raise Guess({buffer.name})
 
     def _load_computed(
         self, actors: Actors, address: Value, displacement: int, request: Request, size: int
