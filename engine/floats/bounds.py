@@ -7,6 +7,7 @@ keeps the original operation as its head, and has the exact value as its one ope
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
@@ -30,9 +31,9 @@ from equikern.semantics.ieee.walk import Rewriter, Visit, each, fringe, rebuilt
 from equikern.semantics.inputs import integer_range, is_garbage
 from equikern.semantics.proof import Proof
 from equikern.semantics.rewrite import op_of
-from equikern.semantics.terms import FALSE, TRUE, Constant, Dot, Head, Ideal, Index, Input, Template, Term, node
+from equikern.semantics.terms import FALSE, TRUE, Constant, Dot, Head, Ideal, Index, Input, Template, Term, node, rank
 
-_MOST_REVISITED = 200  # operations of a branch that are estimated again under its condition
+_MOST_REVISITED = 60  # operations of a branch that are estimated again under its condition
 
 
 class Bounds:
@@ -58,6 +59,10 @@ class Bounds:
         """As `of`, without the work that pays only for an output."""
         with np.errstate(all="ignore"):
             return self.estimates[self._split(term, False).template]
+
+    def of_integer(self, term: Term, signed: bool) -> Estimate:
+        with np.errstate(all="ignore"):
+            return _read(self.plain(term), term.type, Flag.SIGNED if signed else Flag.NONE)
 
     def trouble(self, terms: Sequence[Term]) -> Stuck:
         """The first operation on the way to one of these terms whose value is not known to be finite."""
@@ -199,7 +204,7 @@ class Bounds:
         return term
 
     def _exact(self, op: Op, *operands: Term) -> Term:
-        return self._made(_exact_head(op), operands)
+        return self._made(_exact_head(op), sorted(operands, key=rank) if op in (Op.FADD, Op.FMUL) else operands)
 
     def _rounded(self, head: Operation | Dot, value: Term, error: Error) -> Term:
         term = node(head, [value])
@@ -264,49 +269,45 @@ class Bounds:
 
     def _branches(self, condition: Term, a: Term, b: Term) -> Estimate:
         """Where a comparison is too close to call, the computed value may come from the other branch."""
-        cases, gap = [self.estimates[x.template] for x in (a, b)], 0.0
-        steady = self.estimates[condition.template].is_exact
-        sides = [self.estimates[x.template] for x in condition.operands] if op_of(condition) in (Op.FLT, Op.FLE) else []
-        if sides and all(side.computed.finite for side in sides):
-            place = int(sides[0].ideal.high - sides[0].ideal.low < sides[1].ideal.high - sides[1].ideal.low)
-            x, limit = condition.operands[place], sides[1 - place]
-            near = (limit.ideal | limit.computed.values).widened((sides[0].error + sides[1].error) * intervals.SLACK)
-            halves = [Interval(-math.inf, near.high), Interval(near.low, math.inf)][:: -1 if place else 1]
-            cases = [self._assuming(x, half, arm) for half, arm in zip(halves, (a, b), strict=True)]
-            if not steady:
-                p, q = (self._assuming(x, near, arm) for arm in (a, b))
+        cases = [self.estimates[x.template] for x in (a, b)]
+        gap = 0.0 if self.estimates[condition.template].is_exact else math.inf
+        if op_of(condition) in (Op.FLT, Op.FLE) and all(self._reach(x).finite for x in condition.operands):
+            x, y = condition.operands
+            below, above = self._ordered(x, y), self._ordered(y, x)
+            cases = [self._assuming(below, a), self._assuming(above, b)]
+            if gap:
+                p, q = (self._assuming(below + above, arm) for arm in (a, b))
                 gap = float(max((p.computed.values - q.ideal).most, (q.computed.values - p.ideal).most))
-        elif not steady:
-            gap = math.inf
-        computed = Reach(
-            cases[0].computed.values | cases[1].computed.values, cases[0].computed.nan | cases[1].computed.nan
-        )
+        first, second = (case.computed for case in cases)
+        computed = Reach(first.values | second.values, first.nan | second.nan)
         return errors.joined(cases, cases[0].ideal | cases[1].ideal, computed, gap)
 
-    def _assuming(self, x: Term, limits: Interval, term: Term) -> Estimate:
-        """A term's estimate where both values of `x` are within limits."""
+    def _ordered(self, x: Term, y: Term) -> list[tuple[Term, Interval]]:
+        """Limits on both values of some terms, if x <= y holds of either their ideal or their computed values."""
+        a, b = self.estimates[x.template], self.estimates[y.template]
+        doubt = (a.error + b.error) * intervals.SLACK
+        low, high = (a.ideal | a.computed.values).widened(doubt).low, (b.ideal | b.computed.values).widened(doubt).high
+        limits = [(x, Interval(-math.inf, high)), (y, Interval(low, math.inf))]
+        limits.append((self._exact(Op.FADD, x, self._negated(y)), Interval(-math.inf, doubt)))
+        limits.append((self._exact(Op.FADD, y, self._negated(x)), Interval(-doubt, math.inf)))
+        return limits + [(x.operands[0], Interval(-high, high))] if x.head == _exact_head(Op.FABS) else limits
+
+    def _assuming(self, limits: Sequence[tuple[Term, Interval]], term: Term) -> Estimate:
         found: dict[Term, Estimate] = {}
-        signed = dict.fromkeys(
-            x.operands if self._is_smooth(x) and op_of(x) is Op.FABS else (), Interval(-limits.high, limits.high)
-        )
-        for part, bounds in {x: limits, **signed}.items():
-            old = self.estimates[part.template]
+        for part, bounds in limits:
+            old = found.get(part) or self.estimates[part.template]
             ideal, values = old.ideal & bounds, old.computed.values & bounds
-            if ideal.low <= ideal.high and values.low <= values.high:
+            narrower = values.low > old.computed.values.low or values.high < old.computed.values.high
+            if narrower and ideal.low <= ideal.high and values.low <= values.high:
                 found[part] = errors.estimate(ideal, Reach(values), old.relative, old.absolute)
-        oldest, visits = min((part.template.serial for part in found), default=math.inf), 0
+        oldest, visits = min((part.template.serial for part in found), default=math.inf), itertools.count()
 
         def of(y: Term) -> Estimate:
-            nonlocal visits
             if y not in found:
-                visits += 1
-                revisit = y.template.serial > oldest and visits < _MOST_REVISITED and self._is_smooth(y)
-                changed = revisit and any(of(z) is not self.estimates[z.template] for z in y.operands)
-                found[y] = (
-                    self._estimate(y, of).within(self.estimates[y.template].ideal)
-                    if changed
-                    else self.estimates[y.template]
-                )
+                found[y] = old = self.estimates[y.template]
+                revisit = y.template.serial > oldest and next(visits) < _MOST_REVISITED and self._is_smooth(y)
+                if revisit and any(of(z) is not self.estimates[z.template] for z in y.operands):
+                    found[y] = self._estimate(y, of).within(old.ideal)
             return found[y]
 
         return of(term)
@@ -343,7 +344,7 @@ class Bounds:
                 for sides in ([x.computed for x in parts], [ideals[x] for x in parts])
                 for v in reach.compare(head, *sides)
             }
-            if len(verdicts) == 1 and all(part.computed.finite for part in parts):
+            if len(verdicts) == 1 and all(part.is_faithful for part in parts):
                 return self._truth(TRUE if True in verdicts else FALSE)
         values = _integer_values(head, operands, parts)
         self.estimates[term.template] = values or (

@@ -145,17 +145,16 @@ class StandIns:
         results = self._bounds.plain(source).computed
         key = shape, float(results.values.low), float(results.values.high)
         if key not in self._fits:
-            fit = self._propose(*key, source.type) if results.finite else None
+            fit = self._propose(*key, source.type) if not results.nan else None
             self._fits[key] = fit and self._prove(*key, source.type, fit)
         return self._fits[key]
 
     def _propose(self, shape: Term, low: float, high: float, type: Type) -> _Fit | None:
         buffer = Buffer("argument", 0, DType(type.name, type), (1,), (1,))
         spaced = np.linspace(*ordinals.between(type, low, high), _SAMPLES // 4)[1:-1].astype(np.int64)
-        share = np.linspace(0, 1, _SAMPLES)
-        x = np.concatenate(
-            [formats.rounded(type, low * (1 - share) + high * share), ordinals.to_values(type, spaced)]
-        ).clip(low, high)
+        share, top = np.linspace(0, 1, _SAMPLES), float(formats.largest(type))
+        even = formats.rounded(type, np.clip(low, -top, top) * (1 - share) + np.clip(high, -top, top) * share)
+        x = np.concatenate([even, ordinals.to_values(type, spaced)]).clip(low, high)
 
         def at(format: Type) -> list[Point]:
             rows = {"argument": (np.zeros(1, np.int64), formats.encode(format, x)[None])}

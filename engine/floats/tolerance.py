@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -19,8 +20,8 @@ from equikern.engine.floats.subdivision import Subdivision, distance
 from equikern.engine.goals import Difference, Goal, Refutation, Vacuous
 from equikern.engine.options import Options
 from equikern.engine.search import BRIEFLY
-from equikern.engine.vacuity import never_defined
-from equikern.ir.contract import Assignment, Contract
+from equikern.engine.vacuity import first_vacuous
+from equikern.ir.contract import Assignment, Contract, Role
 from equikern.ir.ops import Rounding
 from equikern.ir.source import Span, Stuck
 from equikern.semantics import evaluate, rewrite
@@ -191,9 +192,9 @@ class ToleranceDecider(FloatDecider):
         return ToleranceContest(goal, domain, self.proof, self.canonical, self.tolerance, self.exact)
 
     def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
-        for goal in goals if self.exact and not partial else ():
-            if goal.given == TRUE and never_defined(goal, domain, self.proof):
-                raise Vacuous(goal)
+        whole = [goal for goal in goals if self.exact and not partial and goal.given == TRUE]
+        if vacuous := first_vacuous(whole, domain, self.proof):
+            raise Vacuous(vacuous)
         self._loosest = None
         if refutation := super().decide(goals, domain, partial):
             return refutation
@@ -295,9 +296,18 @@ class ToleranceDecider(FloatDecider):
     def _estimated(self, kernel: Term, other: Term, contest: ToleranceContest) -> Bound | str:
         """Of sides that are equal over the reals."""
         bounds = self.analysis(contest.domain, self._prover.readings)
-        sides = [bounds.of(kernel)] + [bounds.of(other)] * (not self.exact)
+        terms = [kernel] if self.exact else [kernel, other]
+        if not kernel.type.is_float:  # as each of the outputs of this width is read
+            signs = {
+                t.dtype.signed
+                for t in self.contract.tensors.values()
+                if t.dtype.type == kernel.type and t.role is not Role.IN
+            }
+            found = (_bound_of([bounds.of_integer(x, signed) for x in terms], self.tolerance, 1.0) for signed in signs)
+            return functools.reduce(Bound.__or__, found)
+        sides = [bounds.of(term) for term in terms]
         if not all(side.is_faithful for side in sides):
-            return bounds.trouble([kernel, other][: len(sides)]).message
+            return bounds.trouble(terms).message
         if self._typical is None:
             points = contest.trials.ordinary()
             self._typical = float(np.nan_to_num(np.abs(contest.values(points)[1])).mean()) if points else 1.0

@@ -225,7 +225,7 @@ def of_rounding(operation: Operation, x: Estimate, error: Error) -> Estimate:
         threshold = (threshold - float(eta)) / (1 + float(u))
     else:
         # The error of a rounding is that of the power of two below.
-        size = np.where(np.isinf(size), size, np.ldexp(0.5, np.frexp(size / SLACK)[1])) * SLACK
+        size = np.where(np.isinf(size), size, np.ldexp(0.5, np.frexp(np.nextafter(size, 0))[1]))
         if operation.rounding is Rounding.NEAREST:
             threshold = min(threshold * (1 + float(ulps(type, 0.25).relative)), np.finfo(np.float64).max)
     relative[0], absolute[0] = 0, x.error + _times(u, size) + eta
