@@ -107,6 +107,24 @@ def tanhf(x: Value, signed: Formula = _copysign) -> Value:
     return where(size >= 0x3F19999A, signed(large, x), small)
 
 
+def _quarter_exp(x: Value) -> Value:
+    """e^|x| / 4, which overflows no sooner than cosh does."""
+    n = whole(abs(x) * LOG2_E, Rounding.ZERO)
+    n = where(abs(n) > 126.0, _copysign(x.like(126.0), n), n)
+    r = abs(x) - n * LN_2 + n * 0x3102E308
+    return (r * LOG2_E).apply(Op.EXP2) * ((n + 0x4B40007D).bits << 23).as_float
+
+
+def coshf(x: Value) -> Value:
+    return _quarter_exp(x) * 2.0 + x.like(0.125) / _quarter_exp(x)
+
+
+def sinhf(x: Value) -> Value:
+    large = _quarter_exp(x) * 2.0 + x.like(-0.125) / _quarter_exp(x)
+    small = horner(x * x, 0x363D0ADA, 0x394FFF49, 0x3C08889A, 0x3E2AAAAB) * (x * x) * x + x
+    return where(abs(x) >= 1.0, _copysign(large, x), small)
+
+
 def erff(x: Value, signed: Formula = _copysign) -> Value:
     is_large = abs(x) >= 0x3F8060FE
     large = (0x38EB4C3A, 0xBAAE005B, 0x3C09919F, 0xBD24D99A, 0x3E235519, 0x3F69B4F9, 0x3F210A14)
@@ -269,6 +287,8 @@ LIBDEVICE = (
     inlined("log10f", -0x3F2AAAAB, lambda x: _LOG(x) / _LOG(x.like(10.0)), *_either(log10f, subnormals=0)),
     inlined("log1pf", -0x3F400000, lambda x: _LOG(x + 1.0), log1pf),
     inlined("tanhf", 0x4038AA3B, function(Op.TANH), *_either(tanhf, signed=_or_sign)),
+    inlined("coshf", 0x42FC0000, lambda x: (_EXP(x) + _EXP(-x)) * 0.5, coshf),
+    inlined("sinhf", 0x363D0ADA, lambda x: (_EXP(x) - _EXP(-x)) * 0.5, sinhf),
     inlined("erff", 0x3F8060FE, function(Op.ERF), *_either(erff, signed=_or_sign)),
     inlined("powf", -0x3F3504F3, _power, powf, factor=lambda x: _precise_log2(x, 24)[0]),
     inlined("powf", -0x3F3504F3, _power, lambda x, y: powf(x, y, 0), factor=lambda x: _precise_log2(x, 0)[0]),
