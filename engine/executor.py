@@ -207,11 +207,11 @@ class Run:
         """The condition of a loop's exit: known, once no input keeps a thread in a loop that only data can end."""
         head, outside = self.code.exits[group.pc]
         trips = self._open_exits[head] = self._open_exits.get(head, 0) + 1 if isinstance(condition, Terms) else 0
-        if trips < 2 or (trips > 16 and trips.bit_count() > 1) or self.safety.replaying:
+        if trips < 2 or (trips > 16 and trips.bit_count() > 1):
             return condition
         leaves = int(segment.targets[0] == outside)
         stays = self.semantics.negate(condition) if leaves else condition
-        return condition if self.safety.find(group, stays) else leaves
+        return condition if self.safety.may_hold(group, stays) else leaves
 
     def _counts_trips(self, pc: int, condition: Value) -> bool:
         """Whether data is the loop's count. In a search it only chooses, and splitting on it would gain nothing."""

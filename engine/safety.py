@@ -21,7 +21,7 @@ from equikern.ir.types import BOOL
 from equikern.semantics import rewrite, values
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import MAX_GIVEN, Part, Split, Undecided
-from equikern.semantics.evaluate import Point
+from equikern.semantics.evaluate import Doubles, Point, evaluate
 from equikern.semantics.integers import Bits
 from equikern.semantics.lanes import Terms
 from equikern.semantics.substitution import leaves, poly_of
@@ -98,6 +98,13 @@ class Safety:
             in_first = self.possible(rewrite.any_of([term for _, term in candidates[:half]]))
             candidates = candidates[:half] if in_first else candidates[half:]
         return None
+
+    def may_hold(self, actors: Actors, condition: Value) -> bool:
+        """In any lane: on some input of the case, or in a replay on its one input."""
+        if self._case.point is None:
+            return self.find(actors, condition) is not None
+        terms = as_terms(self._semantics.apply(AND, actors.guard, condition), BOOL).at(np.arange(len(actors.threads)))
+        return bool(np.any(evaluate(terms, [self._case.point], Doubles())))
 
     def forbid(self, actors: Actors, condition: Value, kind: str, span: Span, action: Callable[[int], str]) -> None:
         """A fault if the condition can hold. `action` says what the thread in a lane then does."""
