@@ -13,7 +13,16 @@ from attrs import evolve
 
 from equikern.engine.goals import Difference, Goal, Refutation, Vacuous
 from equikern.engine.options import Options
-from equikern.engine.search import AT_LENGTH, BRIEFLY, divides_by_zero, known_of, reaches, satisfy, trials_for
+from equikern.engine.search import (
+    AT_LENGTH,
+    BRIEFLY,
+    divides_by_zero,
+    is_positional,
+    known_of,
+    reaches,
+    satisfy,
+    trials_for,
+)
 from equikern.engine.vacuity import first_vacuous
 from equikern.engine.witness.hunt import CLEAR, Hunt, plan_for, scores
 from equikern.ir.contract import Contract, Semantics
@@ -23,7 +32,7 @@ from equikern.semantics.domain import Domain
 from equikern.semantics.evaluate import Doubles, Point
 from equikern.semantics.ieee import formats
 from equikern.semantics.proof import OutOfTime, Proof
-from equikern.semantics.terms import FALSE, TRUE, Bundle, Constant, Input, Taint, Term, node
+from equikern.semantics.terms import FALSE, TRUE, Bundle, Constant, Input, Taint, Template, Term, node
 
 if TYPE_CHECKING:
     from equikern.engine.algebra import Prover
@@ -61,6 +70,9 @@ class RealDecider:
         self.proof, self.options = proof, options
         self._solvers_succeed = False  # then a goal that the prover leaves is likely theirs, and not wrong
         self._hopeless = False  # a goal is open, so only a witness is worth much time
+        self._took_members = False  # a class was proved for its present members only
+        self._proved: set[tuple[Template, object]] = set()  # classes, each with the case in which it holds
+        self._glances = self._glanced = 0  # how many, and their cost in all
 
     @cached_property
     def _prover(self) -> Prover:
@@ -74,6 +86,14 @@ class RealDecider:
         return self._prover.readings
 
     def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
+        case = frozenset(domain.bounds.items()), partial
+        goals = [goal for goal in goals if (_class_of(goal), case) not in self._proved]
+        refutation = self._decide(goals, domain, partial) if goals else None
+        if refutation is None and not is_positional(domain) and not self._took_members:
+            self._proved.update((_class_of(goal), case) for goal in goals)
+        return refutation
+
+    def _decide(self, goals: Sequence[Goal], domain: Domain, partial: bool) -> Refutation | None:
         suspects, defined = self._glance(goals, domain)
         unseen = [goal for goal in goals if not partial and goal.given == TRUE and goal not in defined]
         if vacuous := first_vacuous(unseen, domain, self.proof):
@@ -101,6 +121,9 @@ class RealDecider:
 
     def _glance(self, goals: Sequence[Goal], domain: Domain) -> tuple[list[Goal], set[Goal]]:
         """Try some goals on ordinary inputs: those that look wrong, and those whose other side has a value."""
+        self._glances += 1
+        if self._glanced > 2 * _GLANCE and self._glances.bit_count() > 1:  # after much that was right, ever less often
+            return [], set()
         rest = list(goals[1:-1])
         random.Random(0).shuffle(rest)
         pending = iter([*goals[:1], *goals[1:][-1:], *rest])
@@ -118,8 +141,9 @@ class RealDecider:
                     suspects.append(goal)
                 if np.isfinite(other).any():
                     defined.add(goal)
-            spent += len(plan.steps) + plan.size // 50
+            spent += len(plan.steps) + plan.size // 50 + 100 * len(domain.buffers)
             count *= 4
+        self._glanced += spent
         return suspects[:2], defined
 
     def _settle(self, goal: Goal, domain: Domain) -> Refutation | None:
@@ -141,15 +165,14 @@ class RealDecider:
         """What is known at some positions proves a goal only there, so the class is divided by what is known."""
         if goal.members is None:
             raise Stuck("a fact about single elements is needed for a whole class of them")
-        seen = set()
+        seen, self._took_members = set(), True
         for member in goal.members():
             self.proof.tick("comparing the outputs")
             informed = _with_facts(member, domain)
             hunt = Hunt(_where_defined(informed), domain, self.proof)
-            key = node(Bundle(), (informed.kernel, informed.other, informed.given))
-            if key.template in seen and not _is_local(hunt):
+            if _class_of(informed) in seen and not _is_local(hunt):
                 continue
-            seen.add(key.template)
+            seen.add(_class_of(informed))
             if informed != member and self._is_evident(informed, domain):
                 continue
             questions = self._questions(hunt, local=_is_local(hunt))
@@ -190,6 +213,10 @@ class RealDecider:
         from equikern.engine.questions import Questions
 
         return Questions(hunt, self._prover if any(step.view for step in hunt.plan.steps) else None, local)
+
+
+def _class_of(goal: Goal) -> Template:
+    return node(Bundle(), (goal.kernel, goal.other, goal.given)).template
 
 
 def _where_defined(goal: Goal) -> Goal:

@@ -55,3 +55,7 @@ class Vacuous(Exception):
     def __init__(self, goal: Goal) -> None:
         super().__init__(goal)
         self.goal = goal
+
+
+class Unmet(Exception):
+    """No input meets the contract's `requires`."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
+from equikern.engine.goals import Unmet
 from equikern.engine.witness.trials import REAL_STYLES, Trials, batches, with_indices
 from equikern.ir.ops import Op, Operation
 from equikern.ir.source import Span, Stuck
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
 __all__ = ["Point", "reaches", "satisfy"]
 
 BRIEFLY, AT_LENGTH = 1.0, 15.0  # seconds for each encoding of a question
-_SMALL = 1024  # elements of a tensor that the solvers may be asked to fill
+_ENDS = 256  # elements at each end of a tensor that the solvers may be asked to fill
 
 
 def satisfy(
@@ -147,7 +148,7 @@ _anchors: dict[object, Inputs | None] = table()
 
 
 def _anchor(domain: Domain, proof: Proof) -> Inputs | None:
-    """Inputs that meet `requires`: of one style if that will do, else with the small tensors filled by the solvers."""
+    """Inputs that meet `requires`: of one style if that will do, else with elements that the solvers choose."""
     assert domain.admits is not None
     if domain.admits not in _anchors:
         plain = [Inputs(domain.buffers, 0, style) for style in REAL_STYLES]
@@ -156,11 +157,16 @@ def _anchor(domain: Domain, proof: Proof) -> Inputs | None:
 
 
 def _solved(backgrounds: list[Inputs], domain: Domain, proof: Proof) -> Inputs | None:
-    from equikern.engine.solving import Question
+    from equikern.engine.solving import Question, Result
 
-    small = [buffer for buffer in domain.buffers.values() if buffer.extent <= _SMALL and not is_garbage(buffer)]
-    elements = [node(Input(b.dtype.type, b.name, b.axis), (), offset) for b in small for offset in range(b.extent)]
+    elements = [
+        node(Input(buffer.dtype.type, buffer.name, buffer.axis), (), offset)
+        for buffer in domain.buffers.values()
+        if not is_garbage(buffer)
+        for offset in {*range(buffer.extent)[:_ENDS], *range(buffer.extent)[-_ENDS:]}
+    ]
     required = rewrite.both(*domain.facts(elements)) if domain.facts else TRUE
+    domain = evolve(domain, bounds={})  # the answer serves every case
 
     def replay(point: Point) -> Point | None:
         mended = (evolve(background, pins=point.inputs.pins) for background in backgrounds)
@@ -171,6 +177,8 @@ def _solved(backgrounds: list[Inputs], domain: Domain, proof: Proof) -> Inputs |
     )
     question.local = True
     result = question.ask(BRIEFLY)
+    if result is Result.NEVER:
+        raise Unmet
     return result.inputs if isinstance(result, Point) else None
 
 

@@ -13,7 +13,7 @@ from equikern.backends import race
 from equikern.engine.compare import Discrepancy, compare
 from equikern.engine.contents import Contents, Initial, Promote
 from equikern.engine.floats.audit import audited
-from equikern.engine.goals import Vacuous
+from equikern.engine.goals import Unmet, Vacuous
 from equikern.engine.options import Options
 from equikern.engine.outcome import Kind, Outcome, Witness
 from equikern.engine.problem import Problem
@@ -57,6 +57,8 @@ def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, pr
             except Vacuous:
                 detail = "An element of the output is defined on no input, so nothing would be proved."
                 outcome = Outcome(Kind.VACUOUS, detail, "vacuous", Witness(sizes))
+            except Unmet:
+                outcome = Outcome(Kind.VACUOUS, "No input meets `requires`.", "vacuous", Witness(sizes))
             except Stuck as stuck:
                 outcome = Outcome(Kind.UNKNOWN, _sentence(stuck.message), suspect=stuck.span, stuck_at=str(stuck))
             notes = {**proof.notes, **outcome.notes}

@@ -6,6 +6,7 @@ from attrs import evolve
 from handmade import buffer, domain, fold, ideal, literal, op, read
 
 from equikern.engine.decide import Goal, RealDecider, Vacuous
+from equikern.engine.goals import Unmet
 from equikern.engine.options import Options
 from equikern.engine.search import reaches, satisfy
 from equikern.ir.contract import Role
@@ -192,6 +193,14 @@ def test_a_witness_meets_requirements_on_elements_that_it_never_reads():
     assert values == sorted(values) and (values[0], values[3], values[7]) == (0, values[5], 50)
     assert satisfy(op("lt", read("y", 5, I32), read("y", 3, I32)), where, Proof()) is None
     assert satisfy(op("lt", read("y", 7, I32), 50), where, Proof()) is None
+
+
+def test_requirements_that_nothing_meets_are_reported():
+    def facts(inputs):
+        return [op("flt", x, x) for x in inputs if x.offset(x.head.axis) == 63]
+
+    with pytest.raises(Unmet):
+        satisfy(TRUE, domain(facts=facts, admits=lambda inputs: False), Proof())
 
 
 def test_a_point_keeps_a_data_symbol_within_its_case():
