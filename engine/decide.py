@@ -152,7 +152,7 @@ class RealDecider:
         if self._is_evident(goal, domain):
             return None
         hunt = Hunt(_where_defined(goal), domain, self.proof)
-        result: Point | bool | None = None if self._solvers_succeed else hunt.among(hunt.trials.styled())
+        result: Point | bool | None = None if self._solvers_succeed else hunt.among(hunt.trials.likely())
         if result is None:
             questions = self._questions(hunt, local=False)
             result = questions.ask(BRIEFLY)

@@ -16,7 +16,6 @@ from equikern.semantics.domain import Domain
 from equikern.semantics.evaluate import Point
 from equikern.semantics.evaluate.views import operand_views, view_of
 from equikern.semantics.ieee import formats
-from equikern.semantics.real.laws import Law
 from equikern.semantics.smt.encoder import MOST_NODES, Encoder
 from equikern.semantics.smt.floats import Reals
 from equikern.semantics.smt.logic import and_, not_, or_
@@ -33,8 +32,7 @@ _TOTAL |= {Op.TO_FLOAT, Op.EXP, Op.EXP2, Op.SIN, Op.COS, Op.TANH, Op.ERF}
 
 class Questions:
     def __init__(self, hunt: Hunt, prover: Prover | None, local: bool) -> None:
-        self.goal, self.proof, self.prover = hunt.goal, hunt.proof, prover
-        self._lemmas: dict[str, None] = {}
+        self.goal = hunt.goal
         full = Question(
             self._differ,
             hunt.replay,
@@ -45,7 +43,7 @@ class Questions:
             self.goal.kernel.template.span,
             local,
             readings=prover.readings if prover else {},
-            laws=self._may_apply,
+            laws=prover.laws if prover else None,
             robust=self._differ_widely if self.goal.view else None,
         )
         shared = _shared(self.goal.kernel, self.goal.other)
@@ -61,18 +59,9 @@ class Questions:
             if isinstance(result, Point):
                 return result
             if result is Result.NEVER:
-                for name in self._lemmas:
-                    assert self.prover is not None
-                    self.prover.library.record(name, self.proof)
                 return True
             self.reason = question.reason
         return None
-
-    def _may_apply(self, law: Law) -> bool:
-        name = self.prover.library.stating(law) if self.prover else None
-        if name is not None:
-            self._lemmas[name] = None
-        return name is not None
 
     def _differ(self, encoder: Encoder, reals: Reals) -> Formula:
         goal = self.goal

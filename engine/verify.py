@@ -120,7 +120,9 @@ def _counterexample(problem: Problem, found: Discrepancy, ours: Contents, theirs
     else:
         other = "spec" if isinstance(theirs, Assigned) else "reference"
         fault = "nan" if math.isnan(mismatch.kernel_value) else "mismatch"
-        detail = f"{element} is {mismatch.kernel_value:.9g} where the {other} has {mismatch.spec_value:.9g}."
+        digits = 17 if f"{mismatch.kernel_value:.9g}" == f"{mismatch.spec_value:.9g}" else 9
+        detail = f"{element} is {mismatch.kernel_value:.{digits}g} where the {other} has "
+        detail += f"{mismatch.spec_value:.{digits}g}."
     return Outcome(Kind.COUNTEREXAMPLE, detail, fault, witnesses[0], witnesses[-1], found.suspect)
 
 

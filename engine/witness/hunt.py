@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from attrs import evolve
 from numpy.typing import NDArray
 
 from equikern.engine.goals import Difference, Goal, Refutation
@@ -15,6 +16,7 @@ from equikern.engine.witness.trials import Trials, batches
 from equikern.semantics.domain import Domain
 from equikern.semantics.evaluate import Doubles, Plan, Point
 from equikern.semantics.evaluate.arithmetic import Values
+from equikern.semantics.inputs import Style
 from equikern.semantics.proof import Proof
 from equikern.semantics.terms import Constant
 
@@ -91,14 +93,24 @@ class Hunt:
                     return point
         return None
 
+    def _plainer(self, point: Point) -> Point:
+        """A witness among ordinary values if there is one, whose difference a device's rounding would not hide."""
+        trials, (score,) = self.trials, self.scores([point])
+        if point.inputs.pins and point.inputs.style is Style.ZEROS:
+            ordinary = evolve(point, inputs=evolve(point.inputs, style=Style.ORDINARY))
+            point = self.among([ordinary], least=max(score / 2, FAINT)) or point
+        for points, enough in (trials.styled, _SPECIAL), (trials.contrived, CLEAR):
+            if score < enough:
+                point = self.among(points(), most=96, least=max(10 * score, FAINT)) or point
+                (score,) = self.scores([point])
+        return point
+
     def refutation(self, point: Point) -> Refutation:
         from equikern.engine.witness.minimise import minimise
         from equikern.engine.witness.suspect import suspect
 
-        trials, (score,) = self.trials, self.scores([point])
-        if score < _SPECIAL:
-            point = self.among(trials.styled(), least=max(10 * score, FAINT)) or point
-            (score,) = self.scores([point])
+        trials, point = self.trials, self._plainer(point)
+        (score,) = self.scores([point])
         simplest = minimise(point, trials, lambda points: self.scores(points) >= max(score / 4, FAINT))
         if simplest is not point and not self.confirm(simplest):
             simplest = point

@@ -27,6 +27,8 @@ def suspect(goal: Goal, point: Point) -> Span | None:
         if step in reached:
             reached.update(edge.step for edge in step.edges if edge.step in wrong and _is_computed(edge.step))
     placed = {step for step in reached if step.template.span}
+    if not placed:  # a choice between right values: its condition is wrong
+        placed = {step for step in values if step.template.span and step.template.type.bits == 1}
     sources = [step for step in placed if not any(edge.step in placed for edge in step.edges)]
     return max(sources, key=lambda step: step.template.serial).template.span if sources else None
 

@@ -48,6 +48,10 @@ class Trials:
         inputs = (Inputs(self.domain.buffers, 2, style, dirty=self._garbage) for style in REAL_STYLES)
         return self._admitted(map(self._point, inputs))
 
+    def likely(self) -> list[Point]:
+        """What is worth trying before a solver is started."""
+        return self.styled() + self._admitted(itertools.islice(self._at_constants(), 16))
+
     def contrived(self) -> Iterator[Point]:
         """Without end: the terms' own constants first, then mixtures at random."""
         mixtures = map(self._mixture, itertools.count(3))
@@ -156,8 +160,9 @@ class Trials:
 
 def _around(buffer: Buffer, value: int | float) -> list[int]:
     type = buffer.dtype.type
+    step = 2 if type.is_float else 1  # within one ulp, a literal may stand for another number
     bits, opposite = (formats.nearest(type, float(x)) if type.is_float else int(x) for x in (value, -value))
-    return [near & type.mask for near in (bits, bits + 1, bits - 1, opposite)]
+    return [near & type.mask for near in (bits, bits + step, bits - step, opposite)]
 
 
 def with_indices(symbols: Iterable[Symbol]) -> list[Symbol]:

@@ -249,7 +249,8 @@ def _to_int(operation: Operation, x: Number) -> int:
 
 
 def _each(function: Callable[..., Number], count: int = 1) -> Function:
-    return np.frompyfunc(function, count, 1)
+    vectorised: Function = np.frompyfunc(function, count, 1)
+    return vectorised
 
 
 _ZERO, _ONE = fmpq(0), fmpq(1)

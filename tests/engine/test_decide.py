@@ -119,6 +119,17 @@ def test_a_difference_within_an_ulp_of_a_literal_is_open():
     assert refute(op("fmul", x, 1.234569), op("fmul", x, ideal("1.23456776")))[1]
 
 
+def test_a_solver_knows_of_exp_only_through_a_pack():
+    x, y = read("x"), read("y")
+    kernel = op("select", op("flt", op("fadd", op("exp", x), 1.0), op("exp", op("fsub", x, op("fabs", y)))), y, x)
+    prover = decider()
+    assert prover.decide([Goal(kernel, x)], domain()) is None
+    assert prover.proof.lemmas
+    with pytest.raises(Stuck):
+        decider(without=("exp",)).decide([Goal(kernel, x)], domain())
+    assert refute(op("select", op("flt", op("fadd", op("exp", x), 1.0), op("exp", op("fsub", x, y))), y, x), x)[1]
+
+
 def test_a_remainder_by_multiplication_is_proved_on_hashed_data():
     key = read("x", type=I32)
     mixed = op("mul", op("xor", key, op("shr", key, 15)), 739982445)
