@@ -9,11 +9,12 @@ from attrs import evolve
 from equikern.engine.compare import Discrepancy, compare
 from equikern.engine.contents import Contents
 from equikern.engine.decide import RealDecider
-from equikern.engine.floats.narrowest import narrowest
+from equikern.engine.floats.narrowest import narrowest, precision
 from equikern.engine.outcome import Kind, Outcome, Witness
 from equikern.engine.problem import Problem
 from equikern.engine.replay import replay_discrepancy
 from equikern.ir.source import Stuck
+from equikern.ir.types import TYPES
 from equikern.semantics.domain import Buffer
 
 
@@ -22,17 +23,18 @@ def audited(
 ) -> Outcome:
     """The outcome of a proof, or the failure of one of the contract's `[checks]`."""
     contract, found = problem.contract, narrowest(problem.results)
-    stored = [buffer.dtype.type for buffer in outputs if buffer.dtype.type.is_float]
-    type = found.type if found else min(stored, key=lambda type: type.fraction_bits, default=None)
-    notes = {**proved.notes, "narrowest": type.name} if type else proved.notes
+    notes, stored = problem.proof.notes, [buffer.dtype.type for buffer in outputs if buffer.dtype.type.is_float]
+    earlier = [TYPES[str(notes["narrowest"])]] if "narrowest" in notes else []  # at other sizes
+    if types := earlier + ([found.type] if found else stored):
+        notes["narrowest"] = min(types, key=precision).name
     if contract.float_overflow and (overflow := _overflow(problem, outputs, ours, theirs or ours)):
-        return evolve(overflow, notes=notes)
+        return overflow
     if found and contract.narrowest and found.type.fraction_bits < contract.narrowest.type.fraction_bits:
         place = f" at {found.span.source}" if found.span else ""
         detail = f"The kernel rounds to {found.type}{place}, where the contract asks for {contract.narrowest} or wider."
-        return Outcome(Kind.IMPRECISE, detail, "narrow format", Witness(problem.sizes), suspect=found.span, notes=notes)
+        return Outcome(Kind.IMPRECISE, detail, "narrow format", Witness(problem.sizes), suspect=found.span)
     detail = proved.detail + " None overflows in floating point." * contract.float_overflow
-    return evolve(proved, detail=detail, notes=notes)
+    return evolve(proved, detail=detail)
 
 
 def _overflow(problem: Problem, outputs: Sequence[Buffer], ours: Contents, theirs: Contents) -> Outcome | None:
@@ -44,7 +46,7 @@ def _overflow(problem: Problem, outputs: Sequence[Buffer], ours: Contents, their
         for buffer in outputs:
             compare(problem, buffer, ours, theirs)
     except Discrepancy as found:
-        witnesses = list(filter(None, (replay_discrepancy(problem, found, p, ours, theirs) for p in found.points)))
+        witnesses = list(replay_discrepancy(problem, found, ours, theirs))
         if not witnesses or not (mismatch := witnesses[0].mismatch):
             raise Stuck(f"{found.buffer.name} may overflow, but no replay shows it", found.suspect) from None
         element = f"{mismatch.output}[{', '.join(map(str, mismatch.index))}]"

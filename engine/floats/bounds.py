@@ -110,7 +110,6 @@ class Bounds:
 
     def _float(self, operation: Operation, operands: list[Term]) -> Term:
         op, flags, (source, type) = operation.op, operation.flags, formats_of(operation)
-        values = [self._reach(x).values for x in operands]
         if flushes(operation)[0]:
             operands = [self._flushed(source, x) for x in operands]
         if op in COMPARISONS or op is Op.TO_INT:
@@ -127,7 +126,7 @@ class Bounds:
             if op is Op.TO_FLOAT
             else self._spelt(operation, operands)
         )
-        error = accuracy.error_of(operation, values)
+        error = accuracy.error_of(operation, [self._reach(x).values for x in operands])  # with a divisor now tightened
         keeps_nan = Flag.NONE if Flag.SAT in flags else Flag.NAN
         low, high = reach.clamp_of(operation)
         if low > -math.inf:

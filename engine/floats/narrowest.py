@@ -21,6 +21,10 @@ class Narrowest(NamedTuple):
     span: Span | None
 
 
+def precision(type: Type) -> tuple[int, int]:
+    return type.fraction_bits, type.exponent_bits
+
+
 def rounding_format(template: Template) -> Type | None:
     """The format to which an operation rounds, if it does."""
     head, type = template.head, template.type
@@ -51,7 +55,7 @@ def describe(template: Template) -> str:
 
 
 def narrowest(outputs: Iterable[Term]) -> Narrowest | None:
-    """By precision, then by range. None if nothing on the way to these outputs rounds."""
+    """None if nothing on the way to these outputs rounds."""
 
     def stores(template: Template) -> bool:
         return isinstance(template.head, Operation) and template.head.op in _AFTER_STORAGE
@@ -62,7 +66,7 @@ def narrowest(outputs: Iterable[Term]) -> Narrowest | None:
     below = templates_below(roots)
     reread = {child for t in below if not stores(t) for child in t.children}
     found = [Narrowest(type, t.span) for t in below if (type := rounding_format(t)) and (t not in last or t in reread)]
-    return min(found, key=lambda one: (one.type.fraction_bits, one.type.exponent_bits), default=None)
+    return min(found, key=lambda one: precision(one.type), default=None)
 
 
 def _converts(template: Template) -> bool:

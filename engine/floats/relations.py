@@ -208,8 +208,8 @@ class Relations:
             self._tighten(term, ZERO)
         for sign, poly in (1, self._poly(term)), (-1, _negated(self._poly(term))):
             for value, top, constant in self._against_maxima(poly):
-                members, least_of = self._greatest_of(top), map(_negated, self._greatest_of(_negated(value)))
-                if self._greatest_of(value) <= members or not members.isdisjoint(least_of):
+                above = [value, *map(_negated, self._greatest_of(_negated(value)))]  # the members of a minimum
+                if any(self._greatest_of(x) <= self._greatest_of(top) for x in above):
                     limit = Interval(-math.inf, float(constant) + abs(float(constant)) * (_MARGIN - 1))
                     self._tighten(term, limit if sign > 0 else -limit)
 

@@ -26,7 +26,7 @@ Measure = Callable[..., Doubles]  # from the terms' forms to figures, by figure 
 
 MOST_INPUTS = 4
 _MOST_OPERATIONS = 300
-_BUDGET = 5_000_000  # operations on a box
+_BUDGET = 4_000_000  # operations on a box
 _BATCH = 1 << 13
 
 

@@ -38,7 +38,7 @@ from equikern.semantics.integers import signed
 from equikern.semantics.proof import OutOfTime, Proof
 from equikern.semantics.terms import TRUE, Term, templates_below
 
-_NEAR_THE_WORST = 1.25  # when there is no tolerance to meet, a bound this close to the worst error found will do
+_NEAR_THE_WORST = 1.5  # when there is no tolerance to meet, a bound this close to the worst error found will do
 
 
 class Tolerance(NamedTuple):
@@ -111,11 +111,12 @@ class ToleranceContest(Contest):
 
     def values(self, points: Sequence[Point]) -> tuple[Doubles, Doubles]:
         """The other side's is NaN where the two are not compared."""
-        view, width = self.goal.view, self.goal.other.type.bits
+        view = self.goal.view
         kernel, given = self._sides[0].run(points, Bits())
         (other,) = self._sides[1].run(points, evaluate.Doubles() if self.exact else Bits())
         if view is None:  # by the reading as signed or unsigned that is kinder to the kernel
-            apart = np.abs(np.vectorize(signed)((kernel - other) & np.uint64(2**width - 1), width).astype(np.float64))
+            mask = np.uint64(self.goal.other.type.mask)
+            apart = np.minimum((kernel - other) & mask, (other - kernel) & mask).astype(np.float64)
             return other + apart, np.where(given, other, math.nan)
         return formats.decode(view, kernel), np.where(
             given, other if self.exact else formats.decode(view, other), math.nan
@@ -180,7 +181,7 @@ class ToleranceDecider(FloatDecider):
         super().__init__(contract, proof, options)
         self.tolerance = Tolerance(1e30, 0.0) if options.measure else Tolerance(contract.atol, contract.rtol)
         self.exact = all(isinstance(step, Assignment) for step in contract.other)
-        self._bound, self._found, self._searched = Bound(), (0.0, 0.0), False
+        self._bound, self._found, self._searched = Bound(), 0.0, False
         self._loosest: ToleranceContest | None = None
         self._typical: float | None = None  # the size of an output
         self._provable = False  # the last goal held over the reals, so the next is not tried on numbers first
@@ -206,7 +207,7 @@ class ToleranceDecider(FloatDecider):
     def settle(self, goal: Goal, domain: Domain) -> Refutation | None:
         contest, first = self.contest(goal, domain), not self._searched
         self._searched = True
-        if first and (point := contest.hunt(GLANCE)):
+        if first and (point := contest.hunt(SURVEY if self.options.measure else GLANCE)):
             return self._refuted(contest, point)
         bound, reason = NO_BOUND, "the sides were not shown to be equal over the reals"
         for found in self._bounds(contest):
@@ -214,7 +215,7 @@ class ToleranceDecider(FloatDecider):
                 return self._refuted(contest, found)
             if isinstance(found, str):
                 reason = found
-            elif (bound := min(bound, found)).share <= 1 and not self.options.measure:
+            elif (bound := min(bound, found)).share <= self._target(contest):
                 break
         if bound.share > 1.1 * self._bound.share:
             self._loosest = contest
@@ -229,7 +230,13 @@ class ToleranceDecider(FloatDecider):
             if bound.share < math.inf
             else f"no bound was proved: {reason}"
         )
-        raise Stuck(f"{proved}; the worst error found is {self._found[0]:.3g} times it", goal.kernel.template.span)
+        raise Stuck(f"{proved}; the worst error found is {self._found:.3g} times it", goal.kernel.template.span)
+
+    def _target(self, contest: ToleranceContest) -> float:
+        """The share of the allowance at which a bound is good enough."""
+        if not self.options.measure:
+            return 1.0
+        return _NEAR_THE_WORST * max(self._found, contest.best[0] if contest.best else 0.0)
 
     def _refuted(self, contest: ToleranceContest, point: Point) -> Refutation:
         self._bound = NO_BOUND
@@ -237,17 +244,10 @@ class ToleranceDecider(FloatDecider):
         return contest.refutation(point)
 
     def _record(self, contest: ToleranceContest) -> None:
-        self._found = (
-            max(self._found[0], contest.best[0] if contest.best else 0.0),
-            max(self._found[1], contest.absolute),
-        )
-        bound, (share, absolute) = self._bound, self._found
-        proved = {"share": bound.share, "absolute": bound.absolute, "atol": bound.mixed.atol, "rtol": bound.mixed.rtol}
-        self.proof.notes["error_bound"] = proved if bound.absolute < math.inf or bound.mixed.atol < math.inf else None
-        self.proof.notes["error_found"] = {"share": share, "absolute": absolute}
-        for figures in filter(None, (self.proof.notes["error_bound"], self.proof.notes["error_found"])):
-            assert isinstance(figures, dict)
-            figures.update({key: "inf" for key, value in figures.items() if value == math.inf})
+        self._found = max(self._found, contest.best[0] if contest.best else 0.0)
+        bound = self._bound
+        _raise(self.proof.notes, "error_bound", share=bound.share, absolute=bound.absolute, **bound.mixed._asdict())
+        _raise(self.proof.notes, "error_found", share=self._found, absolute=contest.absolute)
         for lemma in self._private.lemmas:
             self.proof.use(lemma)
 
@@ -318,16 +318,20 @@ class ToleranceDecider(FloatDecider):
             error = distance(kernel, other)
             return [self.tolerance.share(error, other.reach.values.least) * SLACK, error]
 
-        if point := contest.hunt(SURVEY):
-            yield point
-        target = _NEAR_THE_WORST * contest.best[0] if self.options.measure and contest.best else 1.0
-        (share, absolute), worst = pieces.cover(measure, target)
+        (share, absolute), worst = pieces.cover(measure, self._target(contest))
         if share > 1 and (point := contest.at(worst)):
             yield point
         mixed = (
             Tolerance(share * self.tolerance.atol, share * self.tolerance.rtol) if share < math.inf else NO_BOUND.mixed
         )
         yield Bound(float(share), float(absolute), Tolerance(*map(float, mixed)))
+
+
+def _raise(notes: dict[str, object], name: str, **figures: float) -> None:
+    """Each figure of a note is the greatest so far, over all goals and sizes. JSON spells infinity as a string."""
+    old = notes.get(name)
+    merged = {key: max(value, float(old[key]) if isinstance(old, dict) else 0.0) for key, value in figures.items()}
+    notes[name] = {key: value if value < math.inf else "inf" for key, value in merged.items()}
 
 
 def _bound_of(sides: Sequence[Estimate], tolerance: Tolerance, typical: float) -> Bound:

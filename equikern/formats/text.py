@@ -55,6 +55,7 @@ def rows(result: Result) -> Iterator[Row]:
         yield from (("assuming", sentence) for sentence in result.assumptions)
         if result.lemmas:
             yield "lemmas", ", ".join(result.lemmas)
+    yield from precision(result)
     yield from standing(result)
     if "stats" in result.notes:
         yield from (("solvers", line) for line in [*map(_SHARE.format_map, result.stats)] or ["no queries"])
@@ -69,6 +70,17 @@ def gist(result: Result) -> str:
 def condition(result: Result) -> Iterator[Row]:
     if result.correct_only_when and result.verdict != "PASS":
         yield "correct", "never" if result.correct_only_when == "never" else f"only when {result.correct_only_when}"
+
+
+def precision(result: Result) -> Iterator[Row]:
+    notes = result.notes
+    for name, verb in ("error_bound", "proved at most"), ("error_found", "found"):
+        if (figures := notes.get(name)) and figures["share"] != "inf":
+            yield "error", f"{verb} {float(figures['absolute']):.3g}, {figures['share']:.3g} of the tolerance"
+    if "bits_part" in notes and result.verdict != "PASS":
+        yield "cause", notes["bits_part"]["why"]
+    if "narrowest" in notes and result.verdict == "PASS":
+        yield "computes in", f"{notes['narrowest']} or wider"
 
 
 def standing(result: Result) -> Iterator[Row]:

@@ -146,6 +146,8 @@ def _approximated(operation: Operation, exact: Interval, error: accuracy.Error) 
     result = _within(type, result)
     if operation.op in (Op.EXP, Op.EXP2, Op.SQRT):
         result = result.clipped(0, math.inf)
+    if operation.op in (Op.TANH, Op.ERF) and accuracy.is_library(operation):
+        result = result.clipped(-1, 1)
     return result.where(np.isfinite(error.absolute), WHOLE)
 
 
