@@ -60,9 +60,8 @@ class Library:
 
     @functools.cached_property
     def extra(self) -> list[Lemma]:
-        """The lemmas that are no law of the normal form, and so apply by matching."""
-        laws = {_shape(law).statement for law in Law}
-        return [lemma for pack in self.packs for lemma in pack.lemmas if _shape_of(lemma).statement not in laws]
+        """The lemmas that apply by matching. What the built-in packs state, the normal form derives by itself."""
+        return [lemma for pack in self.packs if not is_shipped(pack) for lemma in pack.lemmas]
 
 
 def load(paths: Iterable[str] = (), without: Sequence[str] = ()) -> Library:

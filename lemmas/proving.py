@@ -38,9 +38,8 @@ class Finding:
 
 def examine(lemma: Lemma) -> Finding:
     claim = lemma.claim
-    for point in _trials(claim.variables):
-        if _is_false(claim, point):
-            return Finding(False, point)
+    if (point := counterexample(claim)) is not None:
+        return Finding(False, point)
     answer = check(_negation(claim, lemma.hints), time.monotonic() + SECONDS, origin=lemma.name, kind="lemma")
     if answer.sat:
         point = {name: Fraction(answer.model.get(f"variable {name}", 0)) for name in claim.variables}
@@ -117,6 +116,10 @@ def _subject(axiom: Claim) -> str:
 
 class _Undecided(ArithmeticError):
     """A value is undefined, or a comparison needs more digits."""
+
+
+def counterexample(claim: Claim) -> dict[str, Fraction] | None:
+    return next((point for point in _trials(claim.variables) if _is_false(claim, point)), None)
 
 
 def _trials(names: Sequence[str]) -> Iterator[dict[str, Fraction]]:

@@ -12,6 +12,7 @@ from equikern.ir.source import InputError, Span
 
 MAX_LENGTH = 2000
 MAX_POWER = 16
+MAX_DEPTH = 64
 TRANSCENDENTAL = ("exp", "log", "sqrt", "tanh", "erf", "sin", "cos")
 
 
@@ -119,7 +120,13 @@ def make(operator: str, *operands: Expr) -> Expr:
     expr = Expr(operator, operands)
     if sum(1 for _ in walk([expr])) > MAX_LENGTH:
         raise ValueError("it is too large once its powers are multiplied out")
+    if _depth(expr) > MAX_DEPTH:
+        raise ValueError("it is nested too deeply")
     return expr
+
+
+def _depth(expr: Expr) -> int:
+    return 1 + max(map(_depth, expr.operands), default=0)
 
 
 def walk(exprs: Sequence[Expr]) -> Iterator[Expr]:

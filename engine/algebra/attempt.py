@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 
 from equikern.engine.algebra.general import Generaliser
@@ -38,8 +39,11 @@ class Attempt:
         self.identities = Identities(self.algebra, proof, Matcher(library, self.used))
         self.arithmetic = Arithmetic(self.algebra, masks)
         self.reader = Reader(self.arithmetic, literals, domain, self.identities.implies, self.identities.spend)
-        self._generalise = Generaliser(1 + max((buffer.axis for buffer in domain.buffers.values()), default=0))
-        self._general: dict[Template, bool | None] = {}  # None until a second goal makes it worth proving
+        tensors = 1 + max((buffer.axis for buffer in domain.buffers.values()), default=0)
+        self._generalise = functools.lru_cache(1)(Generaliser(tensors))  # a goal is tried more than once
+        self._first: dict[Template, Sequence[Term]] = {}  # by general goal, which a second goal makes worth proving
+        self._tried: set[tuple[Template, bool]] = set()
+        self._proved: set[Template] = set()
         self._masks = Masks(lambda term: monic(self.identities.compact((1, term))))
         self._divisors: list[Value] = []  # of the other side, which are not zero
         self.unproved: Value | None = None  # the side condition that the last goal failed on
@@ -52,14 +56,17 @@ class Attempt:
         return self._laws[law] is not None
 
     def prove(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
-        general = None if thorough else self._generalise((kernel, other, given))
-        if general:
+        goal = kernel, other, given
+        if general := self._generalise(goal):
             key = node(Bundle(), general).template
-            if self._general.get(key, False) is None:
-                self._general[key] = self._within_effort(general, thorough=False)
-            if self._general.setdefault(key, None):
+            first = self._first.setdefault(key, goal)
+            if key not in self._proved and first != goal and (key, thorough) not in self._tried:
+                self._tried.add((key, thorough))
+                if self._within_effort(general, thorough):
+                    self._proved.add(key)
+            if key in self._proved:
                 return True
-        return self._within_effort((kernel, other, given), thorough)
+        return self._within_effort(goal, thorough)
 
     def _within_effort(self, goal: Sequence[Term], thorough: bool) -> bool:
         kernel, other, given = goal

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from equikern.engine.algebra.matching import Matcher
+from equikern.engine.algebra.parts import first_elements, independent
 from equikern.semantics.proof import Proof
 from equikern.semantics.real import forms, normal
 from equikern.semantics.real.algebra import Algebra, negation
@@ -62,12 +62,12 @@ class Identities:
     def vanishes(self, value: Value, case: Case, thorough: bool = True) -> bool:
         """Whether a value is zero wherever it is defined in the case."""
         residue = self.left = self.compact(value)
-        if not residue[0]:
+        if not residue[0] or (case.known and not self.compact(case.resolve(residue))[0]):
             return True
         for normaliser in (self.sealed, self.compact, self.all_written_out) if thorough else (self.sealed,):
             with self.within(EFFORT * (10 if normaliser is self.sealed else 1)):
                 form = normaliser(value)
-                if not form[0] or (normaliser is not self.sealed and self._from_lemmas(form, case)):
+                if not form[0] or (normaliser is not self.sealed and self._in_parts(form, case)):
                     return True
                 residue = self.left if normaliser is self.compact else residue
         self.left = residue
@@ -75,6 +75,21 @@ class Identities:
 
     def _from_lemmas(self, value: Value, case: Case) -> bool:
         return self._by_cases(value, self.matcher.informed(value, case, self._holds), MAX_SPLITS)
+
+    def _in_parts(self, value: Value, case: Case) -> bool:
+        """Cases multiply over the terms of a long sum, so its parts are tried first. One element stands for a run."""
+        elements = first_elements(value)
+        if elements and all(self._in_parts(self.compact(part), self.everywhere) for part in elements):
+            return True
+        smallest = self.left if elements else None
+        with self.within(EFFORT // 2):
+            parts = independent(summands(self.written_out(value)))
+            alike = parts if case.known else list({part[1].template: part for part in parts}.values())
+            if len(parts) > 1 and all(self._from_lemmas(part, case) for part in alike):
+                return True
+        proved = self._from_lemmas(value, case)
+        self.left = smallest or self.left
+        return proved
 
     def _holds(self, condition: Value, case: Case) -> bool:
         """Without lemmas, whose own side conditions these are."""
@@ -84,10 +99,6 @@ class Identities:
         value = self.left = self.compact(case.resolve(value))
         if not value[0] or self._by_rewriting(value, case):
             return True
-        if splits == MAX_SPLITS and len(parts := self._independent(value)) > 1:
-            if all(self._by_cases(part, case, splits - 1) for part in parts):
-                return True
-            self.left = value
         cases = case.split(value) if splits else None
         return cases is not None and all(self._by_cases(value, part, splits - 1) for part in cases)
 
@@ -114,27 +125,6 @@ class Identities:
             return self.algebra.total([ONE, scaled(forms.power(below, -1), -2)])
 
         return rebuilt(self.compact, value, replace)
-
-    def _independent(self, value: Value) -> list[Value]:
-        """The terms of a sum in groups that share no leaf, except for leaves that most terms have."""
-        parts = summands(self.written_out(value))
-        self.spend(len(parts))
-        leaves = [{t for t in reachable(term, True) if kind_of(t.template) in (None, forms.RUN)} for _, term in parts]
-        counts = Counter(leaf for entry in leaves for leaf in entry)
-        holders: dict[Term, list[int]] = defaultdict(list)
-        for place, entry in enumerate(leaves):
-            for leaf in entry:
-                if 2 * counts[leaf] <= len(parts):
-                    holders[leaf].append(place)
-        groups, unseen = [], set(range(len(parts)))
-        while unseen:
-            group = [unseen.pop()]
-            for place in group:
-                linked = unseen.intersection(other for leaf in leaves[place] for other in holders.pop(leaf, ()))
-                unseen -= linked
-                group += linked
-            groups.append(forms.summed(forms.combine(parts[place] for place in group)))
-        return groups
 
 
 def _cleared(value: Value) -> Value | None:

@@ -43,22 +43,19 @@ class Matcher:
         self.library, self.used = library, used
 
     def rewrite(self, value: Value, case: Case, holds: Holds) -> Value | None:
-        """An equal value, in which the largest term of an equation's left side has given way to the rest of it."""
-        for lemma in self.library.extra:
-            statement = lemma.claim.statement
-            if statement.operator != "==":
-                continue
-            for sides in _instances(lemma, statement.operands, value, case, holds):
-                left, right = map(case.normal, sides)
-                equation = forms.combine(summands(case.normal.add(left, negated(right))))
-                if leads := [term for _, term in summands(left) if term in equation and term != forms.UNIT]:
-                    lead = max(leads, key=lambda term: len(reachable(term, guarded=True)))
-                    scale = forms.quotient(-1, equation.pop(lead))
-                    replace = functools.partial(_replaced, lead, scaled(forms.summed(equation), scale))
-                    if (result := rebuilt(case.normal, value, replace)) != value:
-                        self.used[lemma] = None
-                        return result
-        return None
+        """The smallest equal value that one use of an equation gives."""
+        found = [
+            (len(reachable(result[1], guarded=True)), lemma, result)
+            for lemma in self.library.extra
+            if lemma.claim.statement.operator == "=="
+            for sides in _instances(lemma, lemma.claim.statement.operands, value, case, holds)
+            if (result := _rewritten(value, sides, case))
+        ]
+        if not found:
+            return None
+        _, lemma, result = min(found, key=lambda entry: entry[0])
+        self.used[lemma] = None
+        return result
 
     def informed(self, value: Value, case: Case, holds: Holds) -> Case:
         """The case, with what the lemmas that are no equations say of the functions in a value."""
@@ -70,6 +67,20 @@ class Matcher:
         return case
 
 
+def _rewritten(value: Value, sides: Sequence[Value], case: Case) -> Value | None:
+    """With the largest term of an equation's left side replaced by the rest of it, if that term occurs."""
+    normal = case.normal
+    left, right = map(normal, sides)
+    equation = forms.combine(summands(normal.add(left, negated(right))))
+    leads = [term for _, term in summands(left) if term in equation and term != forms.UNIT]
+    if not leads:
+        return None
+    lead = max(leads, key=lambda term: len(reachable(term, guarded=True)))
+    scale = forms.quotient(-1, equation.pop(lead))
+    result = rebuilt(normal, value, functools.partial(_replaced, lead, scaled(forms.summed(equation), scale)))
+    return None if result == value else normal(result)
+
+
 def _replaced(lead: Term, replacement: Value, term: Term) -> Value:
     powers = factors(term)
     if all(forms.quotient(powers.get(atom, 0), power) >= 1 for atom, power in factors(lead).items()):
@@ -79,16 +90,21 @@ def _replaced(lead: Term, replacement: Value, term: Term) -> Value:
 
 def _instances(lemma: Lemma, parts: Sequence[Expr], value: Value, case: Case, holds: Holds) -> Iterator[list[Value]]:
     """The values of parts of a lemma, for each match at which they are defined and its side conditions hold."""
-    patterns = [expr for expr in walk(parts[:1]) if expr.operator in TRANSCENDENTAL and variables([expr])]
-    if not patterns or not set(lemma.claim.variables) <= set(variables(patterns)):
-        return
-    for binding in itertools.islice(_bindings(patterns, _applications(value), {}, case), MAX_BINDINGS):
+    for binding in _matches(lemma, parts, value, case):
         do = Arithmetic(case.normal.algebra, masks=False)
         for condition in lemma.claim.when:
             do.require(_evaluate(condition, binding, do))
         values = [_evaluate(part, binding, do) for part in parts]
         if all(holds(condition, case) for _, condition in do.owed):
             yield values
+
+
+def _matches(lemma: Lemma, parts: Sequence[Expr], value: Value, case: Case) -> Iterator[Binding]:
+    """From the functions of the left side alone, and then from those of both sides."""
+    for sides in dict.fromkeys((tuple(parts[:1]), tuple(parts))):
+        patterns = [expr for expr in walk(sides) if expr.operator in TRANSCENDENTAL and variables([expr])]
+        if patterns and set(lemma.claim.variables) <= set(variables(patterns)):
+            yield from itertools.islice(_bindings(patterns, _applications(value), {}, case), MAX_BINDINGS)
 
 
 def _applications(value: Value) -> dict[object, list[Value]]:
@@ -130,13 +146,12 @@ def _solutions(pattern: Expr, value: Value, binding: Binding, case: Case) -> Ite
 def _parts(value: Value) -> list[Value]:
     """The terms of a sum, or the factors of a product."""
     parts = [
-        (sign * scale, Term(template, shift))
+        (scale, Term(template, shift))
         for scale, term in summands(value)
         for template, shifts in [runs.elements(term)]
         for shift in shifts[:4]
-        for sign in (1, -1)
     ]
-    return parts if len(parts) > 2 else [(1, atom) for atom, power in factors(value[1]).items() if power > 0]
+    return parts if len(parts) > 1 else [(1, atom) for atom, power in factors(value[1]).items() if power > 0]
 
 
 def _evaluate(expr: Expr, binding: Binding, do: Arithmetic) -> Value:

@@ -78,12 +78,14 @@ class Prover:
         }
         if first.arithmetic.met_mask and self.masks:
             yield attempt(Literals(self._settled), not first.arithmetic.masks)
-        if any(chosen[literal] != itself(literal) for literal in options):
-            yield attempt(Literals(self._settled, plainly=True))
-        for place in (1, 2):
-            for literal, values in options.items():
-                if place < len(values):
-                    yield attempt(Literals({**self._settled, literal: values[place]}))
+        likeliest = {literal: values[0] for literal, values in options.items()}
+        readings = [likeliest, {literal: itself(literal) for literal in options}]
+        readings += [
+            {literal: values[place]} for place in (1, 2) for literal, values in options.items() if values[place:]
+        ]
+        for place, reading in enumerate(readings):
+            if not reading.items() <= chosen.items() and reading not in readings[:place]:
+                yield attempt(Literals(self._settled | reading))
 
     def _record(self, attempt: Attempt, proved: bool) -> None:
         for literal, value in attempt.literals.chosen.items():

@@ -110,29 +110,34 @@ class Algebra:
         return self.total(parts)
 
     def sqrt(self, value: Value) -> Value:
+        """A factor that may be zero comes out only if all do: it could hide that the rest is negative."""
         if not self.laws(Law.SQRT_PRODUCT) or not self.laws(Law.SQRT_SQUARED):
             return apply(forms.SQRT, value)
         if value[0] == 0:
             return ZERO
-        parts: list[Value] = []
+        parts = [self._root((prime, UNIT), count) for prime, count in _primes(abs(value[0])).items()]
+        powers = factors(value[1])
+        ranges = {atom: self.ranges.of((1, atom)) for atom in powers}
+        all_split = value[0] > 0 and all(ranges[atom].low >= 0 or power % 2 == 0 for atom, power in powers.items())
         rest = {}
-        for prime, count in _primes(abs(value[0])).items():
-            parts += (
-                forms.power((prime, UNIT), count // 2),
-                forms.power(apply(forms.SQRT, (prime, UNIT)), count % 2),
-            )
-        for atom, power in factors(value[1]).items():
+        for atom, power in powers.items():
             if kind_of(atom.template) == forms.EXP:
                 parts.append((1, monomial({atom: forms.quotient(power, 2)})))
-            elif power % 2 == 0 and self.laws(Law.SQRT_OF_SQUARE):
+            elif ranges[atom].positive or (all_split and ranges[atom].low >= 0):
+                parts.append(self._root((1, atom), power))
+            elif all_split and self.laws(Law.SQRT_OF_SQUARE):
                 parts.append(forms.power(self.absolute((1, atom)), power // 2))
-            elif self.ranges.of((1, atom)).positive:
-                parts.append(forms.power(apply(forms.SQRT, (1, atom)), power))
             else:
                 rest[atom] = power
         if rest or value[0] < 0:
             parts.append(apply(forms.SQRT, (1 if value[0] > 0 else -1, monomial(rest))))
         return functools.reduce(multiply, parts, ONE)
+
+    @staticmethod
+    def _root(base: Value, power: int) -> Value:
+        """Of a power of something that is not negative."""
+        pairs = power // 2 if power > 0 or is_number(base) else -(-power // 2)
+        return multiply(forms.power(base, pairs), forms.power(apply(forms.SQRT, base), power - 2 * pairs))
 
     def symmetric(self, kind: str, value: Value) -> Value:
         """tanh, erf, sin or cos."""

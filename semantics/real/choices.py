@@ -47,11 +47,22 @@ def _plain(condition: Value, a: Value, b: Value) -> Value:
 
 
 def _extremum(algebra: Algebra, condition: Value, a: Value, b: Value) -> Value | None:
-    """`x > y ? x : y` is a maximum."""
+    """`x > y ? x : y` is a maximum, and so is `low > x ? low : min(x, high)`."""
     if kind_of(condition[1].template) != forms.GREATER:
         return None
-    compared = tuple(arguments(condition[1]))
-    return algebra.maximum(a, b) if compared == (a, b) else algebra.minimum(a, b) if compared == (b, a) else None
+    above, below = arguments(condition[1])
+    for sign, (x, y) in ((1, (above, below)), (-1, (below, above))):
+        if a == x and (b == y or _is_capped(algebra, scaled(b, -sign), scaled(y, -sign), scaled(x, -sign))):
+            return algebra.maximum(a, b) if sign > 0 else algebra.minimum(a, b)
+    return None
+
+
+def _is_capped(algebra: Algebra, value: Value, inner: Value, limit: Value) -> bool:
+    """Whether a value is the maximum of `inner` and something that never exceeds `limit`."""
+    if value[0] <= 0 or kind_of(value[1].template) != forms.MAX:
+        return False
+    parts = [scaled(part, value[0]) for part in arguments(value[1])]
+    return inner in parts and all(part == inner or 1 not in algebra.signs(part, limit) for part in parts)
 
 
 def _increment(algebra: Algebra, condition: Value, a: Value, b: Value) -> Value | None:

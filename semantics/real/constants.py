@@ -37,10 +37,10 @@ def ln2() -> Value:
 
 
 class Literals:
-    """One reading for each literal without its sign: that in `chosen`, else the likeliest, or with `plainly` itself."""
+    """One reading for each literal without its sign: that in `chosen`, else the likeliest."""
 
-    def __init__(self, chosen: Mapping[Constant, Value], plainly: bool = False) -> None:
-        self.chosen, self.plainly = dict(chosen), plainly
+    def __init__(self, chosen: Mapping[Constant, Value]) -> None:
+        self.chosen = dict(chosen)
         self.options: dict[Constant, list[Value]] = {}  # of the literals that were not chosen in advance
         self.on_other_side = False
         self._constants: dict[Value, Any] = {}  # of the other side, with their sizes
@@ -55,7 +55,7 @@ class Literals:
         if literal not in self.chosen:
             options = [value for value in self._options(literal) if (literal.type, value) not in self._taken]
             self.options[literal] = options
-            self.chosen[literal] = itself(literal) if self.plainly else options[0]
+            self.chosen[literal] = options[0]
             self._taken.add((literal.type, self.chosen[literal]))
         return self.chosen[literal]
 

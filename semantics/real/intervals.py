@@ -105,10 +105,13 @@ class Interval(NamedTuple):
     def erf(self) -> Interval:
         return _rising(math.erf, self, 0.0)
 
+    def floor(self) -> Interval:
+        low, high = (float(math.floor(end)) if math.isfinite(end) else end for end in self[:2])
+        return Interval(low, high)
+
     def whole(self) -> Interval:
         """After rounding to a whole number, in any direction."""
-        low = float(math.floor(self.low)) if math.isfinite(self.low) else self.low
-        return Interval(low, float(math.ceil(self.high)) if math.isfinite(self.high) else self.high)
+        return Interval(self.floor().low, -self.negated().floor().low)
 
 
 REALS = Interval(-math.inf, math.inf)

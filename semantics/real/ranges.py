@@ -68,7 +68,8 @@ class Ranges:
         if kind == forms.SUM:
             return self._sum(template, parts)
         if kind == forms.MAX:
-            return functools.reduce(Interval.maximum, parts)
+            greatest = functools.reduce(Interval.maximum, parts)
+            return greatest.meet(intervals.NOT_NEGATIVE) if _has_opposites(template) else greatest
         if kind in (forms.SELECT, forms.GUARDED):
             return parts[1].hull(parts[2])
         if kind == forms.EXP:
@@ -110,6 +111,12 @@ def _power(base: Interval, exponent: forms.Rational) -> Interval:
     if exponent == math.floor(exponent) and abs(exponent) <= 64:
         return base.power(int(exponent))
     return _scaled(base.log(), exponent).exp() if base.positive else intervals.REALS
+
+
+def _has_opposites(template: Template) -> bool:
+    """Whether one operand occurs with both signs, as in a magnitude."""
+    signed = set(zip(template.children, template.offsets, (weight > 0 for weight in weights_of(template)), strict=True))
+    return any((child, offset, not sign) in signed for child, offset, sign in signed)
 
 
 def _variances(term: Term) -> list[tuple[int, int, int]]:

@@ -19,9 +19,9 @@ MAX_NESTED = 1 << 16  # elements that many runs may have together, if they are t
 
 
 def flat_of(values: Iterable[Value]) -> Flat:
-    flat: Flat = defaultdict(dict)
-    for scale, (template, shift) in values:
-        flat[template][shift] = flat[template].get(shift, 0) + scale
+    flat: Flat = {}
+    for scale, term in values:
+        _add(flat, scale, term)
     return flat
 
 
@@ -88,7 +88,7 @@ def gather(flat: Flat) -> Polynomial:
     """Terms with one template and one scale become a run, and join any run that has such elements."""
     loose: dict[tuple[Template, Rational], list[int]] = defaultdict(list)
     joined: dict[tuple[Template, Rational], list[tuple[Term, int, Sequence[int]]]] = defaultdict(list)
-    for template, scales in _share_factors(flat).items():
+    for template, scales in _share_factors(_share_runs(flat)).items():
         spread = _spread(template)
         if spread is None or (len(scales) > 64 and len(scales) * len(spread[2]) > MAX_NESTED):
             for shift, scale in scales.items():
@@ -136,12 +136,30 @@ def _spread(template: Template) -> tuple[Template, int, Sequence[int]] | None:
     return element.template, element.shift - term.shift, weights_of(runs[0].template)
 
 
+def _share_runs(flat: Flat) -> Flat:
+    """Sum the cofactors of a run that is the same at every shift of a product, which would else be written out."""
+    for template in [template for template, scales in flat.items() if len(scales) > 1 and _may_share(template)]:
+        supports = [child.support for child in template.children if kind_of(child) == forms.RUN]
+        if any(len({shift & support for shift in flat[template]}) == 1 for support in supports):
+            by_scale = defaultdict(list)
+            for shift, scale in flat.pop(template).items():
+                by_scale[scale].append(shift)
+            for scale, shifts in by_scale.items():
+                _add(flat, scale, run_of(template, sorted(shifts)))
+    return flat
+
+
+def _add(flat: Flat, scale: Rational, term: Term) -> None:
+    into = flat.setdefault(term.template, {})
+    into[term.shift] = into.get(term.shift, 0) + scale
+
+
 def _share_factors(flat: Flat) -> Flat:
     """Sum the cofactors of a shared factor apart. In `x[i] * mean(x)` each i has its own template, so no run forms."""
     products = [
         (scale, Term(template, shift))
         for template, scales in flat.items()
-        if len(scales) == 1 and _reads_a_tensor_twice(template)
+        if len(scales) == 1 and _may_share(template)
         for shift, scale in scales.items()
         if scale
     ]
@@ -159,12 +177,14 @@ def _share_factors(flat: Flat) -> Flat:
             for _, term in members:
                 del flat[term.template][term.shift]
             for term, scale in gather(flat_of((s, forms.product(t, shared, -1)) for s, t in members)).items():
-                template, shift = forms.product(shared, term)
-                into = flat.setdefault(template, {})
-                into[shift] = into.get(shift, 0) + scale
+                _add(flat, scale, forms.product(shared, term))
     return flat
 
 
 @memoised
-def _reads_a_tensor_twice(template: Template) -> bool:
-    return kind_of(template) == forms.PRODUCT and sum(child.support for child in template.children) != template.support
+def _may_share(template: Template) -> bool:
+    """Whether it is a product that has a run as a factor, or reads a tensor in two factors."""
+    if kind_of(template) != forms.PRODUCT:
+        return False
+    parts = template.children
+    return forms.RUN in map(kind_of, parts) or sum(part.support for part in parts) != template.support

@@ -83,7 +83,10 @@ class Case:
         if len(signs) < 2 or not self.known:
             return signs
         direction, term, threshold = _threshold(value)
-        for other, allowed in self.known.get(term, {}).items():
+        entry = dict(self.known.get(term, {}))
+        if threshold and 0 not in entry:
+            entry[0] = self.signs((1, term))
+        for other, allowed in entry.items():
             side = 1 if other > threshold else -1
             if other == threshold or -side not in allowed:
                 signs &= {direction * sign for sign in (allowed if other == threshold else [side])}

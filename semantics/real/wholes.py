@@ -54,7 +54,7 @@ class Wholes:
             return self.shifted(arguments(value[1])[0], count + kind.details[0])
         shifted = apply(Opaque("shift", REALS, (count,)), value)
         self.algebra.ranges.narrow(
-            shifted, self.algebra.ranges.of(scaled(value, forms.quotient(1, 1 << count))).whole()
+            shifted, self.algebra.ranges.of(scaled(value, forms.quotient(1, 1 << count))).floor()
         )
         return shifted
 
