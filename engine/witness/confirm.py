@@ -82,6 +82,7 @@ def _apart(kernel: Number, other: Number) -> Difference | None:
 def slack_of(plan: Plan) -> dict[Constant, Fraction]:
     """How far each literal may be from what it stands for, if at all. A marker that is tested for equality is exact."""
     ideals = {abs(head.value) for _, head in plan.heads(Ideal) if isinstance(head.value, Fraction)}
+    ideals |= {1 / ideal for ideal in ideals if ideal}  # a division may have become a product
     tests = (step for step, head in plan.heads(Operation) if head.op is Op.FEQ)
     markers = {edge.step for step in tests for edge in step.edges}
     slack = {}

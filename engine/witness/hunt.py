@@ -29,7 +29,6 @@ CLEAR = 1e-4  # more than literals in f32 explain
 FAINT = 1e-12
 _FLOOR = 0.01
 _SPECIAL = 0.02  # an infinity or NaN, which may be the doubles' own overflow
-_CONFIRMATIONS = 2  # in a batch
 
 
 def plan_for(goals: Sequence[Goal]) -> Plan:
@@ -88,7 +87,8 @@ class Hunt:
         for batch in batches(points, self.plan, most):
             self.proof.tick("looking for a counterexample")
             found = self.scores(batch)
-            for best in np.argsort(-found, kind="stable")[:_CONFIRMATIONS]:
+            confirmations = 8 if self.plan.size < 1000 else 2
+            for best in np.argsort(-found, kind="stable")[:confirmations]:
                 if found[best] > least and (point := self.replay(batch[best])):
                     return point
         return None
