@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 
 __all__ = ["Decider", "Difference", "Goal", "Refutation", "Vacuous", "decider_for"]
 
+Suspect = tuple[Goal, list[Point]]  # with the points at which it looks wrong
+
 _GLANCE = 8_000  # steps of a plan, after which no further goal is tried before the prover
 _PATIENCE = 4  # goals that stay open, after which no witness is sought among the rest
 
@@ -98,9 +100,9 @@ class RealDecider:
         unseen = [goal for goal in goals if not partial and goal.given == TRUE and goal not in defined]
         if vacuous := first_vacuous(unseen, domain, self.proof):
             raise Vacuous(vacuous)
-        for goal in suspects:
+        for goal, points in suspects:
             hunt = Hunt(_where_defined(goal), domain, self.proof)
-            if point := hunt.among(hunt.trials.ordinary(), least=CLEAR):
+            if point := hunt.among(points, least=CLEAR):
                 return evolve(hunt.refutation(point), goal=goal)
         stuck: list[Stuck] = []
         for goal in goals:
@@ -119,7 +121,7 @@ class RealDecider:
     def confirm(self, goal: Goal, point: Point, domain: Domain) -> Difference | None:
         return Hunt(_where_defined(goal), domain, self.proof).confirm(point)
 
-    def _glance(self, goals: Sequence[Goal], domain: Domain) -> tuple[list[Goal], set[Goal]]:
+    def _glance(self, goals: Sequence[Goal], domain: Domain) -> tuple[list[Suspect], set[Goal]]:
         """Try some goals on ordinary inputs: those that look wrong, and those whose other side has a value."""
         self._glances += 1
         if self._glanced > 2 * _GLANCE and self._glances.bit_count() > 1:  # after much that was right, ever less often
@@ -127,18 +129,23 @@ class RealDecider:
         rest = list(goals[1:-1])
         random.Random(0).shuffle(rest)
         pending = iter([*goals[:1], *goals[1:][-1:], *rest])
-        suspects: list[Goal] = []
+        suspects: list[Suspect] = []
         defined, spent, count = set(), 0, 2
         while spent < _GLANCE and not suspects and (batch := list(itertools.islice(pending, count))):
             plan = plan_for(batch)
-            points = trials_for(plan, domain, self.proof).ordinary()
+            trials = trials_for(plan, domain, self.proof)
+            points = trials.ordinary()
+            plain = len(points)
+            points += trials.scaled() if not spent and self._glances <= 2 else []
             try:
                 values = plan.run(points, Doubles()) if points else []
             except Stuck:  # identical terms need no meaning
                 break
             for goal, kernel, other, given in zip(batch, values[0::3], values[1::3], values[2::3], strict=False):
-                if scores(kernel, other, given).max() > CLEAR:
-                    suspects.append(goal)
+                odd = scores(kernel, other, given) > CLEAR
+                odd[plain:] &= (np.isfinite(kernel) & np.isfinite(other))[plain:]  # else the doubles overflowed
+                if odd.any():
+                    suspects.append((goal, list(itertools.compress(points, odd))))
                 if np.isfinite(other).any():
                     defined.add(goal)
             spent += len(plan.steps) + plan.size // 50 + 100 * len(domain.buffers)

@@ -209,21 +209,21 @@ def is_garbage(buffer: Buffer) -> bool:
 # Layout
 
 
-def is_dense(buffer: Buffer) -> bool:
+def is_row_major(buffer: Buffer) -> bool:
     axes = enumerate(zip(buffer.shape, buffer.strides, strict=True))
     return all(n == 1 or stride == math.prod(buffer.shape[axis + 1 :]) for axis, (n, stride) in axes)
 
 
 def offsets_of(buffer: Buffer, positions: Offsets) -> Offsets:
     """Where in the allocation the elements at these row-major positions lie."""
-    if is_dense(buffer) or not len(positions):
+    if is_row_major(buffer) or not len(positions):
         return positions
     return np.asarray(np.array(buffer.strides) @ np.array(np.unravel_index(positions, buffer.shape)))
 
 
 def positions_of(buffer: Buffer, offsets: Offsets) -> Offsets:
     """A row-major position that lies at each offset, or -1 in a gap and past the ends."""
-    if is_dense(buffer) or not buffer.count:
+    if is_row_major(buffer) or not buffer.count:
         inside = offsets.view(np.uint64) < buffer.count
         return offsets if inside.all() else np.where(inside, offsets, -1)
     axes = [(buffer.strides[i], n, math.prod(buffer.shape[i + 1 :])) for i, n in enumerate(buffer.shape)]

@@ -23,6 +23,7 @@ from equikern.semantics.terms import Constant, Ideal, Index, Input
 REAL_STYLES = tuple(style for style in Style if style is not Style.PATTERNS)
 _COMPARISONS = (Op.FEQ, Op.FLT, Op.FLE, Op.EQ, Op.LT, Op.FMIN, Op.FMAX, Op.MIN, Op.MAX)
 _MOST_CONSTANTS = 12
+_MOST_MIXTURES = 400
 _MOST_PINS = 4096
 
 
@@ -44,6 +45,13 @@ class Trials:
         """At the two far corners of the symbols' ranges."""
         return self._admitted(self._point(Inputs(self.domain.buffers, end), end) for end in (0, 1))
 
+    def scaled(self) -> list[Point]:
+        """Further ordinary inputs, some of them smaller or larger, and fewer for large terms."""
+        scales = [8.0, 1.0, 3.0, 1.0, 2.0**-8, 1.0, 3.0, 1.0][: 1_000_000 // self.plan.size]
+        buffers = self.domain.buffers
+        inputs = (Inputs(buffers, -seed, scales=dict.fromkeys(buffers, scale)) for seed, scale in enumerate(scales, 1))
+        return self._admitted(map(self._point, inputs))
+
     def styled(self) -> list[Point]:
         inputs = (Inputs(self.domain.buffers, 2, style, dirty=self._garbage) for style in REAL_STYLES)
         return self._admitted(map(self._point, inputs))
@@ -53,10 +61,10 @@ class Trials:
         return self.styled() + self._admitted(itertools.islice(self._at_constants(), 16))
 
     def contrived(self) -> Iterator[Point]:
-        """Without end: the terms' own constants first, then mixtures at random."""
-        mixtures = map(self._mixture, itertools.count(3))
+        """The terms' own constants, in turn with mixtures at random."""
+        mixtures = map(self._mixture, range(3, _MOST_MIXTURES))
         for points in itertools.zip_longest(self._at_constants(), mixtures):
-            yield from self._admitted(point for point in points if point) or self._fallback()
+            yield from self._admitted(point for point in points if point)
 
     def admits(self, point: Point) -> bool:
         limits = map(self.domain.limits, self.symbols)
@@ -106,10 +114,6 @@ class Trials:
 
     def _admitted(self, points: Iterable[Point]) -> list[Point]:
         return [settled for point in points if (settled := self.settled(point))]
-
-    def _fallback(self) -> list[Point]:
-        """So that a domain which admits little cannot stall the search."""
-        return [self._point(self.anchor or Inputs(self.domain.buffers))]
 
     def _point(self, inputs: Inputs, end: int | None = None) -> Point:
         free = (symbol for symbol in self.symbols if symbol.index is None)

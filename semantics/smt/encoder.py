@@ -15,7 +15,7 @@ from equikern.ir.types import BOOL, I64, Type, integer
 from equikern.semantics.domain import Buffer, Domain
 from equikern.semantics.evaluate.point import Point, wrapped
 from equikern.semantics.evaluate.views import View, operand_views, served, view_of
-from equikern.semantics.inputs import Inputs, integer_range, is_dense, is_garbage
+from equikern.semantics.inputs import Inputs, integer_range, is_garbage, is_row_major
 from equikern.semantics.smt.floats import Floats, Model
 from equikern.semantics.smt.integers import Integer, Integers
 from equikern.semantics.smt.logic import and_, equal, implies, ite, not_, or_, truth
@@ -281,7 +281,7 @@ class Encoder:
 
     def _orderings(self, buffer: Buffer) -> list[Formula]:
         """Between all neighbours of a short sorted tensor, which congruence carries further; else between reads."""
-        if not (buffer.sorted or buffer.distinct) or not is_dense(buffer):
+        if not (buffer.sorted or buffer.distinct) or not is_row_major(buffer):
             return []
         if buffer.sorted and buffer.count <= _MOST_ORDERED:
             values = [self._element(buffer.name, ((), None), at, [], None, _INPUT) for at in range(buffer.count)]
