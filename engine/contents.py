@@ -8,13 +8,13 @@ from typing import Protocol
 import numpy as np
 from attrs import frozen
 
-from equikern.ir.contract import Role
 from equikern.ir.ops import Op, Operation
 from equikern.ir.source import Stuck
 from equikern.semantics import lanes, values
 from equikern.semantics.affine import Affine, pick
 from equikern.semantics.cases import Case, Truth
 from equikern.semantics.domain import Buffer
+from equikern.semantics.inputs import is_garbage
 from equikern.semantics.integers import wrapped
 from equikern.semantics.lanes import Terms, classify, route
 from equikern.semantics.substitution import leaves
@@ -57,10 +57,6 @@ class Contents(Protocol):
 
     def promote(self, value: Value) -> None:
         """Raise `Promote` if the value depends on integer inputs that are not symbols yet."""
-
-
-def is_garbage(buffer: Buffer) -> bool:
-    return buffer.role in (Role.OUT, Role.SCRATCH) and buffer.init is None
 
 
 def is_dense(buffer: Buffer) -> bool:
