@@ -65,7 +65,7 @@ def whole_process(path: Path) -> tuple[str, float, float]:
 
 
 def warm(path: Path, sizes: Mapping[str, int], repeat: int) -> tuple[str, float]:
-    """From reading the files to the verdict: the median of the runs after the first."""
+    """From reading the contract to the verdict, with the kernel parsed: the median of the runs after the first."""
     times = []
     for _ in range(repeat + 1):
         start = time.perf_counter()

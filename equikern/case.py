@@ -13,9 +13,9 @@ from attrs import evolve
 from equikern import gpu
 from equikern.claims import claims, launches
 from equikern.comparison import Comparison, compare
-from equikern.execution import Arrays, Machine, parameters
+from equikern.execution import Arrays, Machine, input_arrays, parameters
 from equikern.formats.escape import printable
-from equikern.ir.contract import Contract, Role
+from equikern.ir.contract import Contract
 from equikern.ir.source import InputError, Stuck
 from equikern.ir.tensor import evaluate
 from equikern.semantics.inputs import Inputs
@@ -75,8 +75,7 @@ class Case:
 
     @functools.cached_property
     def spec_args(self) -> dict[str, Any]:
-        buffers = self._inputs.buffers.values()
-        return {buffer.name: self._inputs.array(buffer.name) for buffer in buffers if buffer.role in _READ}
+        return input_arrays(self._inputs)
 
     def output(self, name: str) -> Any:
         """What a launch on `kernel_args` has left in a tensor. If there has been none, the kernel is run now."""
@@ -93,7 +92,11 @@ class Case:
             found, wanted = machine.run(self._contract.steps), machine.run(self._contract.other)
         except (gpu.GpuError, InputError, Stuck) as fault:
             return Comparison(machine.name, fault=str(fault))
-        return compare(self._contract, found, wanted, self._record, machine.name)
+        comparison = compare(self._contract, found, wanted, self._record, machine.name)
+        if comparison.agrees and machine.uses_gpu and self._result.kind != "COUNTEREXAMPLE":
+            checked = self.compare(use_gpu=False)  # a GPU seldom shows a race or a stray read
+            return evolve(checked, machine=f"{machine.name}, where nothing showed, and then on {checked.machine}")
+        return comparison
 
     def __str__(self) -> str:
         sizes = "".join(f", {name} = {value}" for name, value in self.sizes.items())
@@ -110,9 +113,6 @@ class Case:
     def _machine(self, use_gpu: bool = True) -> Machine:
         safe = not any(word in (self._result.fault or "") for word in _HANGS)
         return Machine(self._contract, self.sizes, self._inputs, gpu.find() if use_gpu and safe else None)
-
-
-_READ = (Role.IN, Role.INOUT)
 
 
 def _at_sizes(variants: Mapping[str, Contract], label: str, sizes: Mapping[str, int]) -> Contract:

@@ -33,15 +33,19 @@ class Machine:
     gpu: Gpu | None
 
     @property
+    def uses_gpu(self) -> bool:
+        steps = (*self.contract.steps, *self.contract.other)
+        return self.gpu is not None and all(step.kernel.code for step in steps if isinstance(step, Launch))
+
+    @property
     def name(self) -> str:
-        return self.gpu.name if self.gpu and self._loadable else "the interpreter"
+        return self.gpu.name if self.gpu and self.uses_gpu else "the interpreter"
 
     def run(self, steps: Sequence[Step]) -> Arrays:
         """Every tensor after these steps."""
-        if all(isinstance(step, Assignment) for step in steps) or (self.gpu and self._loadable):
+        if all(isinstance(step, Assignment) for step in steps) or self.uses_gpu:
             return self._stepwise(steps)
-        buffers = self.inputs.buffers.values()
-        arrays = {buffer.name: self.inputs.array(buffer.name) for buffer in buffers if buffer.role in _READ}
+        arrays = input_arrays(self.inputs)
         return arrays | interpret(evolve(self.contract, steps=tuple(steps), other=()), 0, arrays)
 
     def fresh(self, name: str) -> NDArray[Any]:
@@ -52,12 +56,6 @@ class Machine:
             bits[start : start + _CHUNK] = self.inputs.read(name, np.arange(start, min(start + _CHUNK, buffer.extent)))
         strides = [stride * buffer.dtype.size for stride in buffer.strides]
         return np.ndarray(buffer.shape, _storage(buffer.dtype), bits, strides=strides)
-
-    @property
-    def _loadable(self) -> bool:
-        return all(
-            step.kernel.code for step in (*self.contract.steps, *self.contract.other) if isinstance(step, Launch)
-        )
 
     def _stepwise(self, steps: Sequence[Step]) -> Arrays:
         tensors = {name: self.fresh(name) for name in self.inputs.buffers}
@@ -95,7 +93,8 @@ class Machine:
         return {name: tensor.astype(numpy_type(buffers[name].dtype)) for name, tensor in tensors.items()}
 
 
-_READ = (Role.IN, Role.INOUT)
+def input_arrays(inputs: Inputs) -> Arrays:
+    return {name: inputs.array(name) for name, buffer in inputs.buffers.items() if buffer.role in (Role.IN, Role.INOUT)}
 
 
 def parameters(launch: Launch, sizes: Mapping[str, int], tensors: Arrays) -> tuple[Any, ...]:
