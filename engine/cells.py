@@ -7,6 +7,7 @@ route from the stored values, and a loop that repeats its addresses repeats its 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,14 @@ _STORE, _LANE = 32, 3  # where the fields of a reference start; 0 refers to noth
 _PAGE = 10  # log2 of the bytes in one
 
 _plans: dict[tuple[object, ...], list[tuple[int, list[Piece]]]] = table()
+
+
+class Mark(NamedTuple):
+    """The state of some cells, to compare a later one with."""
+
+    stores: int
+    granule: int
+    references: Vector
 
 
 class Cells:
@@ -67,6 +76,30 @@ class Cells:
             value, size = self._stored[first + number]
             parts.append(value if size == width else values.extract(value, 8 * size, 8 * byte, 8 * width))
         return values.gather(way, parts, 8 * width)
+
+    def mark(self) -> Mark:
+        return Mark(len(self._stored), self._granule, self._references.copy())
+
+    def stores_since(self, mark: Mark | None) -> list[int]:
+        return [n for n in range(mark.stores if mark else 1, len(self._stored)) if self._origins[n] is not None]
+
+    def stored(self, store: int) -> tuple[Value, int]:
+        """What a store put here, and the bytes of each lane."""
+        return self._stored[store]
+
+    def replace(self, store: int, value: Value) -> None:
+        self._stored[store] = value, self._stored[store][1]
+
+    def repeats(self, mark: Mark, earlier: Sequence[int], later: Sequence[int]) -> bool:
+        """Whether, since the mark, each of the later stores has taken the place of an earlier one, and that is all."""
+        sizes = [[self._stored[store][1] for store in stores] for stores in (earlier, later)]
+        if sizes[0] != sizes[1] or mark.granule != self._granule:
+            return False
+        shift = np.zeros(len(self._stored), np.int64)
+        shift[list(earlier)] = np.subtract(later, earlier) << _STORE if earlier else 0
+        was = np.pad(mark.references, (0, len(self._references) - len(mark.references)))
+        backing = np.array([origin is None for origin in self._origins])[self._references >> _STORE]
+        return bool(((was + shift[was >> _STORE] == self._references) | (backing & (was == 0))).all())
 
     def written(self) -> Vector:
         """The byte offsets of the units that some store has reached, in order."""

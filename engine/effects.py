@@ -56,7 +56,7 @@ def _field(run: Run, field: Field) -> tuple[Value, int]:
         buffer = problem.buffers[field.tensor]
         run.memory.notice_scalar(buffer)
         return run.contents.read(run.semantics, buffer, Affine({}), 1), buffer.dtype.size
-    return problem.bits(field.value, field.dtype), field.dtype.size
+    return problem.value(field.value, field.dtype), field.dtype.size
 
 
 def _param(run: Run, group: Group, step: Step, start: int) -> list[Value]:

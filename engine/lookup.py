@@ -118,7 +118,9 @@ class Lookup:
     def _within(self, symbols: dict[Symbol, Affine], patch: Patch) -> Truth:
         inside: Truth = True
         for symbol, number in symbols.items():
-            inside = inside & self._between(number, *patch.case.limits(symbol))
+            low, high = patch.case.limits(symbol)
+            after = high + 1 if symbol.ceiling is None else Affine.of_poly(symbol.ceiling)
+            inside = inside & self._case.less(low - 1, number) & self._case.less(number, after)
         return inside
 
     def _between(self, number: Affine, low: int, high: int) -> Truth:

@@ -28,7 +28,7 @@ from equikern.semantics.inputs import Inputs
 from equikern.semantics.proof import Proof
 from equikern.semantics.symbols import Kind, Symbol, symbols_of, value_of
 from equikern.semantics.terms import TRUE, Term
-from equikern.semantics.values import index_term
+from equikern.semantics.values import Value, index_term
 
 ADDRESSES = 1 << 32, 1 << 48  # where an allocation may start
 
@@ -57,6 +57,10 @@ class Problem:
         if dtype.type.is_float:
             return formats.nearest(dtype.type, value if isinstance(value, float) else Fraction(value))
         return int(value) & dtype.type.mask
+
+    def value(self, expression: Expr, dtype: DType) -> Value:
+        """An argument of a launch."""
+        return self.bits(expression, dtype)
 
     def _buffer(self, tensor: Declaration, axis: int) -> Buffer:
         shape = tuple(map(self.number, tensor.shape))

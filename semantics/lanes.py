@@ -153,6 +153,14 @@ def spread(terms: Sequence[Term], classes: Vector, firsts: Vector, offsets: dict
     return _settled(terms, _pattern([term.template.support for term in terms], classes, firsts, offsets))
 
 
+def collected(terms: Sequence[Term]) -> Terms:
+    """One term for each lane."""
+    classes, firsts = classify([np.array([term.template.serial for term in terms])], len(terms))
+    read = {axis for lane in firsts.tolist() for axis in axes(terms[lane].template.support)}
+    offsets = {axis: np.array([term.offset(axis) for term in terms]) for axis in read}
+    return spread([terms[lane] for lane in firsts.tolist()], classes, firsts, offsets)
+
+
 def translated(value: Terms, offsets: dict[int, Vector]) -> Terms:
     """Move each lane by its offsets."""
     if not offsets:
