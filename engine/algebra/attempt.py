@@ -22,6 +22,7 @@ from equikern.semantics.real.masks import Masks
 from equikern.semantics.real.normal import monic
 from equikern.semantics.real.reading import Reader
 from equikern.semantics.real.signs import Case
+from equikern.semantics.real.twins import Twins
 from equikern.semantics.terms import Bundle, Template, Term, node
 
 EFFORT = 3_000_000  # steps for one goal
@@ -35,12 +36,12 @@ class Attempt:
         self.library, self.literals = library, literals
         self.used: dict[Lemma, None] = {}
         self._laws: dict[Law, Lemma | None] = {}
-        self.algebra = Algebra(self._may_apply)
+        twins = Twins(1 + max((buffer.axis for buffer in domain.buffers.values()), default=0))
+        self.algebra = Algebra(self._may_apply, twins)
         self.identities = Identities(self.algebra, proof, Matcher(library, self.used))
         self.arithmetic = Arithmetic(self.algebra, masks)
         self.reader = Reader(self.arithmetic, literals, domain, self.identities.implies, self.identities.spend)
-        tensors = 1 + max((buffer.axis for buffer in domain.buffers.values()), default=0)
-        self._generalise = functools.lru_cache(1)(Generaliser(tensors))  # a goal is tried more than once
+        self._generalise = functools.lru_cache(1)(Generaliser(twins))  # a goal is tried more than once
         self._first: dict[Template, Sequence[Term]] = {}  # by general goal, which a second goal makes worth proving
         self._tried: set[tuple[Template, bool]] = set()
         self._proved: set[Template] = set()

@@ -88,7 +88,8 @@ class Prover:
                 yield attempt(Literals(self._settled | reading))
 
     def _record(self, attempt: Attempt, proved: bool) -> None:
-        for literal, value in attempt.literals.chosen.items():
+        chosen = attempt.literals.chosen
+        for literal, value in chosen.items() if len(chosen) > len(self._settled) else ():
             if literal not in self._settled:
                 self._settled[literal] = value
                 if value != itself(literal):

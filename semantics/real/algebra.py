@@ -32,6 +32,7 @@ from equikern.semantics.real.forms import (
 )
 from equikern.semantics.real.laws import Law, Laws
 from equikern.semantics.real.ranges import Ranges
+from equikern.semantics.real.twins import Twins
 from equikern.semantics.terms import Template, Term
 
 SHIFTS = (forms.MAX, forms.SELECT, forms.LOG)  # what a stable softmax subtracts
@@ -46,8 +47,9 @@ _SYMMETRY = {
 
 
 class Algebra:
-    def __init__(self, laws: Laws) -> None:
-        self.laws = laws
+    def __init__(self, laws: Laws, twins: Twins) -> None:
+        self.laws, self.twins = laws, twins
+        self.parted: dict[Template, Value] = {}  # what an opaque atom is at its generic shift, once twins are joined
         self.ranges = Ranges(laws)
         self.uses: Counter[Template] = Counter()  # by how many sums each term was taken
 

@@ -15,7 +15,7 @@ from equikern.ir.ops import Op
 from equikern.ir.types import F64
 from equikern.semantics.ieee import formats
 from equikern.semantics.real import forms
-from equikern.semantics.real.forms import ONE, Value, arguments, factors, is_number, kind_of, multiply
+from equikern.semantics.real.forms import Value, arguments, factors, is_number, kind_of, multiply
 from equikern.semantics.real.literals import reach, slack
 from equikern.semantics.rewrite import plain
 from equikern.semantics.terms import Constant, Ideal, Term, node
@@ -24,6 +24,7 @@ LARGEST_TERM = (1 << 12) - 1  # of a fraction that a literal may stand for
 PLAIN = 1 << 12  # a fraction whose terms multiply to more is a worse guess than the literal itself
 MAX_CONSTANTS = 64
 MAX_MULTIPLIED = 12
+_UNITS = {0: 1.0, -1: 1 / math.log(2), 1: math.log(2)}  # by power of ln(2)
 _DIGITS = gmpy2.context(precision=256)
 _FUNCTIONS: dict[object, tuple[Op, Any]] = {
     forms.SQRT: (Op.SQRT, _DIGITS.sqrt),
@@ -43,13 +44,15 @@ class Literals:
         self.chosen = dict(chosen)
         self.options: dict[Constant, list[Value]] = {}  # of the literals that were not chosen in advance
         self.on_other_side = False
-        self._constants: dict[Value, Any] = {}  # of the other side, with their sizes
+        self._constants: dict[Value, float] = {}  # of the other side, with their sizes
         self._taken = {(literal.type, value) for literal, value in chosen.items()}
 
     def offer(self, value: Value) -> None:
         """A term that reads no tensor has been met."""
-        if self.on_other_side and len(self._constants) < MAX_CONSTANTS and (size := approximate(value)):
-            self._constants[value if size > 0 else forms.negated(value)] = _DIGITS.abs(size)
+        if self.on_other_side and len(self._constants) < MAX_CONSTANTS:
+            size = float(approximate(value) or 0)
+            if 1e-150 < abs(size) < 1e150:
+                self._constants[value if size > 0 else forms.negated(value)] = abs(size)
 
     def read(self, literal: Constant) -> Value:
         if literal not in self.chosen:
@@ -63,22 +66,25 @@ class Literals:
         own = itself(literal)
         if not own[0]:
             return [own]
-        borrowed = [value for value, size in self._borrowed() if _may_stand_for(literal, value, size)]
+        borrowed = list(self._borrowed(literal))
         if not slack(literal):
             return [own, *borrowed[:1]]
         fractions = sorted(_fractions(literal), key=lambda entry: entry[0])
         likely = [own] * (own in self._constants) + borrowed + [value for cost, value in fractions if cost <= PLAIN]
         return list(dict.fromkeys([*likely, own, *(value for _, value in fractions)]))
 
-    def _borrowed(self) -> Iterator[tuple[Value, Any]]:
-        """The other side's constants and divisors, and then what they give when it is multiplied out."""
-        single = list(self._constants.items())
-        single += [(forms.power(value, -1), _DIGITS.div(1, size)) for value, size in single]
+    def _borrowed(self, literal: Constant) -> Iterator[Value]:
+        """Of the other side's constants and divisors, and then of what they give when it is multiplied out."""
+        own = float(_exact(literal))
+        single = [(value, power, size**power) for power in (1, -1) for value, size in self._constants.items()]
         pairs = itertools.combinations(single, 2) if len(self._constants) <= MAX_MULTIPLIED else ()
-        units = _units()
-        for value, size in itertools.chain(single, ((multiply(a, b), _DIGITS.mul(x, y)) for (a, x), (b, y) in pairs)):
-            for unit, scale in units:
-                yield multiply(value, unit), _DIGITS.mul(size, scale)
+        for parts in itertools.chain(zip(single), pairs):
+            size = math.prod(size for _, _, size in parts)
+            for power, unit in _UNITS.items():
+                if math.isclose(size * unit, own, rel_tol=2.0**-literal.type.fraction_bits + 1e-6):
+                    powers = [forms.power(value, exponent) for value, exponent, _ in parts]
+                    if _may_stand_for(literal, value := functools.reduce(multiply, powers, forms.power(ln2(), power))):
+                        yield value
 
 
 def itself(literal: Constant) -> Value:
@@ -90,30 +96,23 @@ def _exact(literal: Constant) -> Fraction:
     return Fraction(formats.exact(literal.type, literal.bits))
 
 
-def _units() -> list[tuple[Value, Any]]:
-    return [(unit, approximate(unit)) for unit in (ONE, forms.power(ln2(), -1), ln2())]
-
-
 def _fractions(literal: Constant) -> Iterator[tuple[int, Value]]:
     """Each with a cost, which is lower for a likelier one."""
-    for place, (unit, scale) in enumerate(_units()):
-        rest = _exact(literal) / Fraction(*map(int, scale.as_integer_ratio()))
+    for power, unit in _UNITS.items():
+        rest = _exact(literal) / Fraction(unit)
         guesses = {rest.limit_denominator(bound) for bound in (16, 256, LARGEST_TERM)}
         guesses = {guess for guess in guesses if 0 < guess.numerator <= LARGEST_TERM}
         for guess in guesses | ({Fraction(1, round(1 / rest))} if rest < 1 else set()):
-            value = forms.scaled(unit, forms.number(guess)[0])
-            if _may_stand_for(literal, value, approximate(value)):
+            value = multiply(forms.number(guess), forms.power(ln2(), power))
+            if _may_stand_for(literal, value):
                 cost = guess.numerator * guess.denominator
-                yield (min(cost, PLAIN) if guess.numerator == 1 and not place else cost), value
+                yield (min(cost, PLAIN) if guess.numerator == 1 and not power else cost), value
 
 
-def _may_stand_for(literal: Constant, value: Value, size: Any) -> bool:
+def _may_stand_for(literal: Constant, value: Value) -> bool:
     """Whether the literal is that constant, rounded, and its format cannot hold the constant itself."""
-    own = _exact(literal)
-    if not math.isclose(float(size), own, rel_tol=0.25):
-        return False
-    ideal = Fraction(*map(int, (value[0] if is_number(value) else size).as_integer_ratio()))
-    if abs(ideal - own) > reach(literal):
+    ideal = Fraction(*map(int, (value[0] if is_number(value) else approximate(value)).as_integer_ratio()))
+    if abs(ideal - _exact(literal)) > reach(literal):
         return False
     nearest = formats.nearest(literal.type, ideal)
     return formats.exact(literal.type, nearest) != ideal and (nearest == literal.bits or literal.type.bits >= 32)

@@ -32,7 +32,7 @@ from equikern.semantics.real.forms import (
 )
 from equikern.semantics.real.laws import Law
 from equikern.semantics.real.runs import Polynomial
-from equikern.semantics.terms import Template, Term
+from equikern.semantics.terms import Template, Term, generic
 
 Steps = Generator[Term, Value, Value]  # asks for the normal forms of terms, and ends with one
 SMALL = 8  # terms in a sum whose least powers are divided out, or that a select is multiplied into
@@ -92,6 +92,10 @@ class Normaliser:
             ((element, first),) = forms.operands(term)
             shifts = forms.weights_of(term.template)
             return (yield from self._linear({element: {first + shift: 1 for shift in shifts}}))
+        if kind is None and (parted := self.algebra.parted.get(term.template)):
+            scale, apart = scaled((yield parted[1]), parted[0])
+            joined = scaled((yield self.algebra.twins.joined(apart)), scale)
+            return forms.placed(forms.relative(joined, generic(term.template).shift), term.shift)
         if kind is None or not self.style.deep:
             return 1, term
         values = []
@@ -104,10 +108,10 @@ class Normaliser:
     def _sum(self, term: Term) -> Steps:
         """A partial sum that others share has its own normal form; the rest of a chain is opened from the top."""
         known, uses, root = self._forms, self.algebra.uses, term.template
-        sealing = self.style.sealed and _is_mixed(root)
+        sealing = self.style.sealed and self._is_mixed(root)
 
         def enter(template: Template) -> bool:
-            if self.style.sealed and _is_mixed(template):
+            if self.style.sealed and self._is_mixed(template):
                 return sealing
             return template is root or (template not in known and uses[template] < 2)
 
@@ -116,6 +120,9 @@ class Normaliser:
             scale, inside = monic(value)
             return scaled(apply(forms.MAX, (1, inside)), scale)  # a maximum of one value is that value, as an atom
         return value
+
+    def _is_mixed(self, template: Template) -> bool:
+        return len({self.algebra.twins.folded(child.support) for child in template.children} - {0}) > 1
 
     def _linear(self, flat: Flat) -> Steps:
         result: Flat = {}
@@ -332,7 +339,3 @@ def _kind(term: Term) -> object:
 
 def _is_condition(template: Template) -> bool:
     return kind_of(template) in (forms.GREATER, forms.EQUAL, forms.NOT)
-
-
-def _is_mixed(template: Template) -> bool:
-    return len({child.support for child in template.children} - {0}) > 1

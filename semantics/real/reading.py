@@ -6,11 +6,13 @@ import functools
 import math
 from collections.abc import Callable, Iterator, Sequence
 
+from attrs import evolve
+
 from equikern.ir.ops import Flag, Op, Operation
 from equikern.ir.types import BOOL, F32, I64, TF32, Type
 from equikern.semantics.domain import Domain
 from equikern.semantics.ieee import formats
-from equikern.semantics.real import choices, forms, intervals
+from equikern.semantics.real import choices, forms, intervals, twins
 from equikern.semantics.real.algebra import Algebra, negation
 from equikern.semantics.real.constants import Literals, ln2
 from equikern.semantics.real.extended import Arithmetic, Breach, Real, infinity
@@ -94,10 +96,24 @@ class Reader:
         if term.template not in known:
             fresh = templates_below([term.template], lambda below: below not in known)
             self.spend(len(fresh))
+            if len(fresh) > twins.MANY and self._read_parted([template for template in fresh if template not in known]):
+                fresh = templates_below([term.template], lambda below: below not in known)
             for template in fresh:
                 if template not in known:
                     self._learn(generic(template))
         return self._at(term)
+
+    def _read_parted(self, fresh: Sequence[Template]) -> bool:
+        """Read sums of deviations from a mean through twins, in a few templates. Each becomes an opaque atom."""
+        algebra = self.algebra
+        roots, shared = algebra.twins.deviations(fresh)
+        for root in sorted(roots, key=lambda template: template.serial):
+            (parted,) = algebra.twins.parted([generic(root)], shared.__contains__)
+            real = self.read(parted)
+            if not real.sign and parted.template not in self._owed and root not in self._values:
+                algebra.parted[root], algebra.ranges.known[root] = real.value, algebra.ranges.of(real.value)
+                self._values[root] = relative((1, generic(root)), generic(root).shift)
+        return bool(roots)
 
     def _at(self, term: Term) -> Real:
         template, shift = term
@@ -252,6 +268,8 @@ class Reader:
 
     def _input(self, term: Term, head: Input) -> Real:
         buffer, known = self.domain.buffers[head.tensor], self.algebra.ranges.known
+        if head.axis != buffer.axis:
+            self._input(self.algebra.twins.joined(term), evolve(head, axis=buffer.axis))  # records that one's range too
         if not head.type.is_float:
             known[term.template] = between(*(buffer.range or buffer.dtype.limits))
             return Real(self.algebra.greater((1, term), ZERO) if head.type == BOOL else (1, term))

@@ -57,7 +57,7 @@ KERNELS = {
     "int4_gemv": (
         [4],
         "w[4,32]u32 scale[4,32]f16 x[256]f16 y[4]",
-        "n = cast((w[:, :, None] >> 4 * arange(8)) & 15, 'f32'); y = reshape((n - 8) * scale[:, :, None], (4, 256)) @ x",
+        "n = cast((w[:, :, None] >> 4 * arange(8)) & 15, 'f32');y = reshape((n - 8) * scale[:, :, None], (4, 256)) @ x",
         ("n - 8", "n - 7"),
     ),
     "int8_gemv": (
