@@ -17,10 +17,13 @@ from equikern.ir.source import Span, Stuck
 from equikern.semantics import rewrite
 from equikern.semantics.domain import Domain
 from equikern.semantics.evaluate import Bits, Point
-from equikern.semantics.ieee import formats
+from equikern.semantics.ieee import formats, ordinals
+from equikern.semantics.ieee.accuracy import is_unordered
 from equikern.semantics.ieee.canonical import variants
 from equikern.semantics.ieee.formats import Doubles
-from equikern.semantics.terms import Term
+from equikern.semantics.terms import Term, templates_below
+
+_DIFFERS = 8.0  # the least score of a difference: high enough that a witness may be simplified to any other
 
 
 class BitsContest(Contest):
@@ -28,7 +31,10 @@ class BitsContest(Contest):
 
     def scores(self, points: Sequence[Point]) -> Doubles:
         kernel, other, given = self.plan.run(points, Bits())
-        return np.where(given, 2.0 * ~alike(self.goal.view, kernel, other), -1.0)
+        view = self.goal.view
+        # The farther apart, the likelier that every result of the hardware differs.
+        steps = np.abs(ordinals.of_bits(view, kernel) / 2 - ordinals.of_bits(view, other) / 2) if view else 0
+        return np.where(given, ~alike(view, kernel, other) * (_DIFFERS + np.minimum(steps, 2.0**20)), -1.0)
 
     def confirm(self, point: Point) -> Difference | None:
         view, (a, b) = self.goal.view, (self.possible(side, point) for side in (self.goal.kernel, self.goal.other))
@@ -56,22 +62,16 @@ class BitsDecider(FloatDecider):
     def settle(self, goal: Goal, domain: Domain) -> Refutation | None:
         type = goal.view or goal.other.type
         kernel, other = (self.canonical(rewrite.recast(side, type)) for side in (goal.kernel, goal.other))
-        try:
-            pairs = [pair for pair in itertools.product(variants(kernel), variants(other)) if pair[0] != pair[1]]
-        except Stuck as stuck:
-            pairs, unsettled = [(kernel, other)], stuck
-        else:
-            unsettled = None
-        if not pairs:
-            return None
+        if self.has_spec and any(is_unordered(template.head) for template in templates_below([other.template])):
+            self._note_parting(kernel, other)
+            raise Stuck("the spec leaves the order of a reduction open, and so has no bits to compare with")
         contest = self.contest(goal, domain)
         try:
-            point = contest.hunt(GLANCE) or self._solve(contest, pairs, unsettled)
+            point = self._solve(contest, kernel, other)
         except Stuck:
             self._note_parting(kernel, other)
-            if point := contest.hunt(SURVEY if self.hopeless else SIEGE):
-                return contest.refutation(point)
-            raise
+            if not (point := contest.hunt(SURVEY if self.hopeless else SIEGE)):
+                raise
         if point:
             self._note_parting(kernel, other)
         return point and contest.refutation(point)
@@ -79,10 +79,13 @@ class BitsDecider(FloatDecider):
     def _note_parting(self, kernel: Term, other: Term) -> None:
         self.proof.notes.setdefault("bits_part", parting(kernel, other).as_note())
 
-    def _solve(self, contest: BitsContest, pairs: list[tuple[Term, Term]], unsettled: Stuck | None) -> Point | None:
-        """A witness, or None for a proof of every pair."""
-        if unsettled:
-            raise unsettled
+    def _solve(self, contest: BitsContest, kernel: Term, other: Term) -> Point | None:
+        """A witness, or None for a proof under every choice of fusing."""
+        pairs = [(a, b) for a, b in itertools.product(variants(kernel), variants(other)) if a != b]
+        if not pairs:
+            return None
+        if point := contest.hunt(GLANCE):
+            return point
         if contest.best and contest.best[0] > 1:  # so there is no proof, and yet some result of the hardware agrees
             raise Stuck(_undecided(pairs), contest.suspect(contest.best[1]))
         for kernel, other in pairs:

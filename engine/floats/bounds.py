@@ -233,19 +233,19 @@ class Bounds:
         head, operands = term.head, term.operands
         assert isinstance(head, Operation | Dot)
         parts, error = [of(x) for x in operands], self.roundings.get(term.template)
+        sums = isinstance(head, Dot) or accuracy.is_unordered(head)
+        parts += map(of, operands[0].operands) if sums and op_of(operands[0]) is Op.FADD else ()
         distinct = len(operands) == 2 and operands[0] != operands[1]
-        key = (head, distinct, *parts, *map(float, error or ()))
+        key = (head, distinct, *(part.signature for part in parts), *map(float, error or ()))
         if key not in self._known:
-            if distinct:
-                parts[1] = parts[1].twin()
-            if isinstance(head, Operation) and error is None:
-                self._known[key] = errors.of_exact(head, parts)
-            elif isinstance(head, Operation) and error and not accuracy.is_unordered(head):
-                self._known[key] = errors.of_rounding(head, *parts, error)
-            elif error and op_of(operands[0]) is Op.FADD:
-                operation = head.operation if isinstance(head, Dot) else head
-                self._known[key] = errors.of_summation(operation, parts[0], list(map(of, operands[0].operands)), error)
-        return self._known.get(key) or errors.unknown()
+            operation = head.operation if isinstance(head, Dot) else head
+            if error is None:
+                self._known[key] = errors.of_exact(operation, [parts[0], parts[1].twin()] if distinct else parts)
+            elif sums:
+                self._known[key] = errors.of_summation(operation, parts[0], parts[1:] or parts, error)
+            else:
+                self._known[key] = errors.of_rounding(operation, parts[0], error)
+        return self._known[key]
 
     def _leaf(self, term: Term) -> Estimate:
         head, type = term.head, term.type

@@ -29,7 +29,8 @@ from equikern.semantics.terms import Constant, Ideal, Input, Term
 
 # Effort is counted in scalar operations, so that a result does not depend on the machine's speed.
 GLANCE, SURVEY, SIEGE = 0, 6_000_000, 60_000_000
-_STEP = 1_000  # what a step of a plan costs besides
+_STEP = 1_500  # what a step of a plan costs besides
+_CONFIRMATION = 4  # how many evaluations it costs
 _GENERATION = 400_000
 _MOST_ELEMENTS = 1 << 17
 _MOST_GENERATIONS = 150
@@ -111,16 +112,19 @@ class Contest(abc.ABC):
             return point
         if not (population := self._population):
             return None
-        cost = self.plan.size * population.genes.shape[1] + len(self.plan.steps) * _STEP
-        for _ in range(min(max(effort // cost, 1), _MOST_GENERATIONS)):
+        steps = len(self.plan.steps) * _STEP
+        for generation in range(_MOST_GENERATIONS):
             self.proof.tick("looking for a counterexample")
             scores = np.broadcast_to(self.scores(population.points()), population.genes.shape[1])
-            for best in np.argsort(-scores, kind="stable")[:3]:
-                if scores[best] > min(self.best[0] if self.best else 0, 1) and (
-                    point := self._offer(float(scores[best]), population.point(best))
-                ):
-                    return point
+            effort -= self.plan.size * len(scores) + steps
+            for best in np.argsort(-scores, kind="stable")[: 1 if generation else 3]:
+                if (scores[best] > 1 and not generation) or (self.best and scores[best] > self.best[0]):
+                    effort -= _CONFIRMATION * steps * bool(scores[best] > 1)
+                    if point := self._offer(float(scores[best]), population.point(best)):
+                        return point
             population.breed(scores)
+            if effort <= 0:
+                break
         return None
 
     def refutation(self, point: Point) -> Refutation:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from equikern.engine.goals import Difference, Goal, Refutation
 from equikern.engine.options import Options
 from equikern.engine.search import reaches, satisfy
-from equikern.ir.contract import Contract
+from equikern.ir.contract import Assignment, Contract
 from equikern.ir.ops import Flag, Operation
 from equikern.ir.source import Stuck
 from equikern.semantics import rewrite
@@ -31,6 +31,7 @@ class FloatDecider(abc.ABC):
     def __init__(self, contract: Contract, proof: Proof, options: Options) -> None:
         self.contract, self.proof, self.options = contract, proof, options
         self.canonical = Canonical(contract.device or matrix.DEVICE)
+        self.has_spec = all(isinstance(step, Assignment) for step in contract.other)
         self.hopeless = False  # a goal is open, so only a witness is worth much time
         self._analyses: dict[tuple[object, ...], Bounds] = {}
 

@@ -21,7 +21,7 @@ from equikern.engine.goals import Difference, Goal, Refutation, Vacuous
 from equikern.engine.options import Options
 from equikern.engine.search import BRIEFLY
 from equikern.engine.vacuity import first_vacuous
-from equikern.ir.contract import Assignment, Contract, Role
+from equikern.ir.contract import Contract, Role
 from equikern.ir.ops import Rounding
 from equikern.ir.source import Span, Stuck
 from equikern.semantics import evaluate, rewrite
@@ -180,7 +180,6 @@ class ToleranceDecider(FloatDecider):
     def __init__(self, contract: Contract, proof: Proof, options: Options) -> None:
         super().__init__(contract, proof, options)
         self.tolerance = Tolerance(1e30, 0.0) if options.measure else Tolerance(contract.atol, contract.rtol)
-        self.exact = all(isinstance(step, Assignment) for step in contract.other)
         self._bound, self._found, self._searched = Bound(), 0.0, False
         self._loosest: ToleranceContest | None = None
         self._typical: float | None = None  # the size of an output
@@ -190,10 +189,10 @@ class ToleranceDecider(FloatDecider):
         self._prover = Prover(self._private, options, masks=False)
 
     def contest(self, goal: Goal, domain: Domain) -> ToleranceContest:
-        return ToleranceContest(goal, domain, self.proof, self.canonical, self.tolerance, self.exact)
+        return ToleranceContest(goal, domain, self.proof, self.canonical, self.tolerance, self.has_spec)
 
     def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
-        whole = [goal for goal in goals if self.exact and not partial and goal.given == TRUE]
+        whole = [goal for goal in goals if self.has_spec and not partial and goal.given == TRUE]
         if vacuous := first_vacuous(whole, domain, self.proof):
             raise Vacuous(vacuous)
         self._loosest = None
@@ -255,7 +254,7 @@ class ToleranceDecider(FloatDecider):
         """From the cheapest method up: a bound, a witness, or why there is no bound."""
         goal, domain = contest.goal, contest.domain
         kernel, other = (rewrite.recast(side, goal.view or goal.other.type) for side in (goal.kernel, goal.other))
-        kernel, other = self.canonical(kernel), exact_term(other) if self.exact else self.canonical(other)
+        kernel, other = self.canonical(kernel), exact_term(other) if self.has_spec else self.canonical(other)
         if kernel == other and not any(map(is_open, templates_below([kernel.template]))):
             yield Bound()
         pieces = Subdivision.of([kernel, other], domain, self.proof) if goal.view else None
@@ -269,7 +268,7 @@ class ToleranceDecider(FloatDecider):
         if not self._stand_ins:
             self._stand_ins = StandIns(exact_term(other), self.analysis(domain, {}))
             self._prover = Prover(self._private, self.options, masks=False)  # free of the readings that failed
-        sides = self._stand_ins(kernel), other if self.exact else self._stand_ins(other)
+        sides = self._stand_ins(kernel), other if self.has_spec else self._stand_ins(other)
         if not (direct and sides == (kernel, other)) and self._are_equal(*sides, goal, domain, ask=not pieces):
             yield self._estimated(*sides, contest)
 
@@ -296,7 +295,7 @@ class ToleranceDecider(FloatDecider):
     def _estimated(self, kernel: Term, other: Term, contest: ToleranceContest) -> Bound | str:
         """Of sides that are equal over the reals."""
         bounds = self.analysis(contest.domain, self._prover.readings)
-        terms = [kernel] if self.exact else [kernel, other]
+        terms = [kernel] if self.has_spec else [kernel, other]
         if not kernel.type.is_float:  # as each of the outputs of this width is read
             signs = {
                 t.dtype.signed

@@ -6,6 +6,7 @@ estimate keeps one for each of `TRADES`: the relative error that is worth taking
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -39,6 +40,13 @@ class Estimate:
     absolute: Doubles
     spill: float = -math.inf
 
+    @functools.cached_property
+    def signature(self) -> bytes:
+        """Equal just for equal estimates."""
+        (values, nan), ideal = self.computed, self.ideal
+        ends = np.array([ideal.low, ideal.high, values.low, values.high, nan, self.spill], np.float64)
+        return ends.tobytes() + self.relative.tobytes() + self.absolute.tobytes()
+
     @property
     def error(self) -> float:
         return float(self.absolute[0])
@@ -69,11 +77,15 @@ class Estimate:
 
 def _times(a: ArrayLike, b: ArrayLike) -> Doubles:
     """Of bounds: zero times anything is zero, and nothing else underflows to it."""
-    return np.where(np.equal(a, 0) | np.equal(b, 0), 0.0, np.multiply(a, b) + TINY)
+    return np.where(np.logical_and(a, b), np.multiply(a, b) + TINY, 0.0)
 
 
 def _over(a: ArrayLike, b: ArrayLike) -> Doubles:
-    return np.where(np.equal(a, 0), 0.0, np.fmin(np.divide(a, b), math.inf) + TINY)
+    return np.where(np.equal(a, 0), 0.0, np.fmin(np.divide(a, np.abs(b)), math.inf) + TINY)
+
+
+def _beyond(x: float, step: float) -> float:
+    return math.nextafter(x + step, step * math.inf) if step else x
 
 
 def exact(values: Interval) -> Estimate:
@@ -88,23 +100,24 @@ def estimate(
     spill: float = -math.inf,
 ) -> Estimate:
     """Let each of the bounds tighten the others."""
-    values = computed.values
+    low, high, first, last = map(float, (ideal.low, ideal.high, computed.values.low, computed.values.high))
+    least, most = max(low, -high, 0.0), max(-low, high)
     r, a = (_NONE + relative) * SLACK, np.fmin((_NONE + absolute) * SLACK, math.inf)
     r, a = np.where(r < 1, r, 0), np.where(r < 1, a, math.inf)
-    apart = 0.0 if values.least == math.inf else (values - ideal).most
-    worst = np.minimum(np.min(_times(r, ideal.most) + a) * SLACK, apart)
-    share = np.min(np.append(r + _over(a, ideal.least), _over(worst, ideal.least))) * SLACK
+
+    def error_at(size: float) -> float:
+        return float((_times(r, size) + a).min()) * SLACK
+
+    apart = 0.0 if first == math.inf or last == -math.inf else max(last - low, high - first, 0.0) * SLACK
+    worst = min(error_at(most), apart)
+    share = min(float((r + _over(a, least)).min()), float(_over(worst, least))) * SLACK
     plain, traded = (a >= worst) | (TRADES < 0), share <= TRADES
     r, a = np.where(traded, share, np.where(plain, 0, r)), np.where(traded, 0, np.where(plain, worst, a))
-    low, high = (
-        intervals.point(end).widened(np.min(_times(r, abs(end)) + a) * SLACK) for end in (ideal.low, ideal.high)
-    )
-    tight = values & Interval(
-        np.where(np.isinf(values.low), -math.inf, low.low), np.where(np.isinf(values.high), math.inf, high.high)
-    )
-    if not computed.nan and tight.low <= tight.high:
-        computed = Reach(tight)
-    return Estimate(ideal, computed, r, a, spill)
+    if math.isfinite(first) and (floor := _beyond(low, -error_at(abs(low)))) <= last:
+        first = max(first, floor)
+    if math.isfinite(last) and (ceiling := _beyond(high, error_at(abs(high)))) >= first:
+        last = min(last, ceiling)
+    return Estimate(ideal, computed if computed.nan else Reach(Interval(first, last)), r, a, spill)
 
 
 def unknown() -> Estimate:
