@@ -9,9 +9,10 @@ import numpy as np
 
 from equikern.engine.contents import is_dense, truth_bits, unravel
 from equikern.engine.groups import Actors
-from equikern.engine.ordering import Footprint
-from equikern.engine.regions import Allocation, Region, Scratchpad, Table
-from equikern.ir.ops import WINDOWS, Op, Space
+from equikern.engine.regions import Allocation, Region, Table
+from equikern.engine.sync.ordering import Footprint
+from equikern.engine.windows import Windows
+from equikern.ir.ops import Op, Space
 from equikern.ir.program import Variable
 from equikern.ir.source import Span, Stuck
 from equikern.ir.types import BOOL, I64
@@ -27,9 +28,6 @@ from equikern.semantics.values import KNOWN, Value
 
 if TYPE_CHECKING:
     from equikern.engine.executor import Run
-
-# Variables lie this far apart, so that an index which leaves one does not land in the next.
-SPACING = 1 << 22
 
 _footprints: dict[tuple[bytes, bytes, int], Footprint] = table()
 
@@ -62,15 +60,12 @@ def footprint(threads: Vector, offsets: Vector, size: int) -> Footprint:
 class Addresses:
     def __init__(self, run: Run) -> None:
         self._run, self._safety, self._semantics = run, run.safety, run.semantics
-        self.regions: list[Region] = []
+        self.windows = Windows(run.launch.kernel, run.team)
+        self._windows = self.windows.spaces
+        self.regions: list[Region] = [region for window in self._windows.values() for region in window.regions]
         self._pointed: dict[Symbol, tuple[Region, int]] = {}  # with the pointer's alignment
-        self._windows: dict[Space, list[Scratchpad]] = {Space.SHARED: [], Space.LOCAL: []}
-        self._variables: dict[str, Value] = {}
         self._seen: dict[tuple[object, ...], list[Site]] = {}
-        dynamic = [v for v in run.launch.kernel.variables if v.space is Space.SHARED and v.size is None]
-        for variable in run.launch.kernel.variables:
-            aliased = variable in dynamic[1:]
-            self._variables[variable.name] = self._variables[dynamic[0].name] if aliased else self._place(variable)
+        self._variables = {variable.name: self._place(variable) for variable in run.launch.kernel.variables}
 
     def _place(self, variable: Variable) -> Value:
         run = self._run
@@ -78,13 +73,7 @@ class Addresses:
             return self.of_tensor(run.launch.globals[variable.name])
         if variable.space is Space.GLOBAL:
             return self._point_to(f"&{variable.name}", Table(variable, run.launch.span), variable.align)
-        size = run.team.geometry.shared_bytes if variable.size is None else variable.size
-        window = self._windows[variable.space]
-        window.append(Scratchpad(variable, size, run.team.stride))
-        self.regions.append(window[-1])
-        if len(window) * SPACING >= 1 << 31 or size > SPACING // 2:
-            raise Stuck(f"there is no room for {window[-1].name}", run.launch.kernel.span)
-        return len(window) * SPACING
+        return self.windows.starts[variable.name]
 
     def _point_to(self, name: str, region: Region, align: int) -> Affine:
         symbol = self._run.problem.pointer(name, align)
@@ -128,11 +117,8 @@ class Addresses:
         return sites
 
     def _in_windows(self, actors: Actors, addresses: Vector, request: Request) -> Iterator[Site]:
-        slots = (addresses + SPACING // 2) // SPACING
-        for slot in np.unique(slots).tolist():
-            members = np.flatnonzero(slots == slot)
-            some, offsets = actors.only(members), addresses[members] - slot * SPACING
-            region = self._in_slot(slot, request.space)
+        for members, region, offsets, owners in self.windows.locate(actors.threads, addresses, request.space):
+            some = actors.only(members)
             if region is None:
                 self._safety.forbid(
                     some, 1, "bounds", request.span, lambda _: f"{request.verb} outside every allocation"
@@ -142,16 +128,16 @@ class Addresses:
             if request.align > region.align and region.sharers > 1:
                 self._run.problem.proof.assume("shared arrays are aligned well enough for their widest access")
             members, threads, offsets = members[valid], some.threads[valid], offsets[valid]
-            place = footprint(threads, offsets + threads // region.sharers * region.pitch, request.size)
+            place = footprint(threads, offsets + owners[valid] * region.pitch, request.size)
             if len(members):
                 yield Site(region, (), place, None if len(members) == len(addresses) else members)
 
-    def _in_slot(self, slot: int, space: Space) -> Scratchpad | None:
-        for candidate, window in self._windows.items():
-            number = slot - (WINDOWS[candidate] // SPACING if space is Space.GENERIC else 0)
-            if space in (candidate, Space.GENERIC) and 1 <= number <= len(window):
-                return window[number - 1]
-        return None
+    def pointed_into(self, address: Value, span: Span) -> tuple[Region, Affine]:
+        """The region that the first lane's address points into, and its start."""
+        starts = {address.at(0)} if isinstance(address, Affine) else set()
+        if not starts:
+            _without_pointer(values.as_terms(address, I64).terms[0], starts, span)
+        return self._target(starts.pop(), span)[:2]
 
     def _target(self, address: Poly, span: Span) -> tuple[Region, Affine, Poly]:
         """The region that an address points into, its start, and the rest of the address."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from attrs import define, evolve, field
@@ -42,7 +42,7 @@ class Segment:
 
 
 class Code:
-    def __init__(self, kernel: Kernel, gated: Container[Op]) -> None:
+    def __init__(self, kernel: Kernel, gated: Callable[[Operation], bool]) -> None:
         self.kernel = kernel
         self.operands: list[Operand] = []
         self._numbers: dict[Operand, int] = {}
@@ -67,9 +67,9 @@ class Code:
             None if instruction.predicate is None else self._number(instruction.predicate),
         )
 
-    def _segment(self, block: Block, place: Callable[[str], int], gated: Container[Op]) -> Segment:
+    def _segment(self, block: Block, place: Callable[[str], int], gated: Callable[[Operation], bool]) -> Segment:
         *steps, last = map(self._step, block.instructions)
-        waits = bool(steps) and steps[0].operation.op in gated
+        waits = bool(steps) and gated(steps[0].operation)
         return Segment(steps, waits, last if last.operation.op is Op.BRANCH else None, tuple(map(place, block.targets)))
 
     @cached_property
@@ -100,17 +100,28 @@ class Code:
         return flow.liveness(reads, writes, [segment.targets for segment in self.segments])
 
     @cached_property
+    def steps(self) -> list[Step]:
+        return [step for segment in self.segments for step in (*segment.steps, segment.branch) if step]
+
+    @cached_property
+    def operations(self) -> set[Operation]:
+        return {step.operation for step in self.steps}
+
+    @cached_property
+    def ops(self) -> set[Op]:
+        return {operation.op for operation in self.operations}
+
+    @cached_property
     def used(self) -> set[int]:
         """The registers that some instruction reads."""
-        steps = [step for segment in self.segments for step in (*segment.steps, segment.branch) if step]
-        return {number for step in steps for number in (*step.operands, step.predicate) if number is not None}
+        return {number for step in self.steps for number in (*step.operands, step.predicate) if number is not None}
 
 
-def _cut(block: Block, gated: Container[Op]) -> Iterator[Block]:
+def _cut(block: Block, gated: Callable[[Operation], bool]) -> Iterator[Block]:
     """Start a block at each instruction that may wait. If it is predicated, branch around it."""
     label, body = block.label, []
     for number, instruction in enumerate(block.instructions):
-        if instruction.operation.op not in gated:
+        if not gated(instruction.operation):
             body.append(instruction)
             continue
         gate, after = f"{block.label} {number}", f"{block.label} {number} done"

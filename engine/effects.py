@@ -6,20 +6,17 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from attrs import evolve
+from numpy.typing import NDArray
 
 from equikern.engine.addresses import Request
 from equikern.engine.code import Step
 from equikern.engine.groups import Group
 from equikern.ir.contract import ByValue, Field, Pointer, Semantics
-from equikern.ir.ops import Flag, Op, Operation
+from equikern.ir.ops import Flag, Op, Order
 from equikern.ir.source import Stuck
-from equikern.ir.types import BOOL, Type
+from equikern.ir.types import Type
 from equikern.semantics import values
 from equikern.semantics.affine import Affine
-from equikern.semantics.integers import wrapped
-from equikern.semantics.lanes import Terms
-from equikern.semantics.rewrite import plain
 from equikern.semantics.symbolic import Concrete
 from equikern.semantics.values import Value
 
@@ -27,6 +24,8 @@ if TYPE_CHECKING:
     from equikern.engine.executor import Run
 
 Effect = Callable[..., Sequence[Value] | None]  # of the run, the group, the step and the operands' values
+Ready = bool | NDArray[np.bool_]  # for each lane of a group, whether it may go on
+Gate = Callable[["Run", Group, Step], Ready]
 
 
 def type_of(step: Step) -> Type:
@@ -43,6 +42,12 @@ def request(step: Step, count: int, writes: bool) -> Request:
 
 
 def _special(run: Run, group: Group, step: Step) -> list[Value]:
+    if step.operation.data == "cooperative":
+        return [int(run.launch.cooperative)]
+    if step.operation.data == "clock":
+        if run.code.used.isdisjoint(step.results):
+            return []
+        raise Stuck("what the kernel does depends on a clock", step.span)
     return [values.of_number(run.team.special(str(step.operation.data), group.threads), type_of(step).bits)]
 
 
@@ -86,61 +91,17 @@ def _note(run: Run, group: Group, step: Step) -> None:
 
 
 def _load(run: Run, group: Group, step: Step, address: Value, displacement: int) -> list[Value]:
+    if step.operation.order is not Order.WEAK:
+        return run.atomics.load(group, step, address, displacement)
     wanted = request(step, len(step.results), writes=False)
     return run.memory.load(group, address, displacement, wanted, wanted.size // len(step.results), step)
 
 
 def _store(run: Run, group: Group, step: Step, address: Value, displacement: int, *elements: Value) -> None:
-    run.memory.store(group, address, displacement, request(step, len(elements), writes=True), elements, step)
-
-
-def _atomic(run: Run, group: Group, step: Step, address: Value, displacement: int, *operands: Value) -> list[Value]:
-    operation, type, semantics = step.operation, type_of(step), run.semantics
-    if any(result in run.code.used for result in step.results) and not isinstance(semantics, Concrete):
-        raise Stuck("what an atomic operation returns depends on the schedule", step.span)
-
-    def compare(op: Op, a: Value, b: Value) -> Value:
-        return semantics.apply(plain(op, BOOL, type), a, b)
-
-    def add(a: Value, b: int) -> Value:
-        return semantics.apply(plain(Op.ADD, type), a, b & type.mask)
-
-    def choose(condition: Value, a: Value, b: Value) -> Value:
-        return semantics.select(condition, a, b, type.bits)
-
-    named: dict[object, Callable[..., Value]] = {
-        "exchange": lambda old, new: new,
-        "cas": lambda old, expected, new: choose(compare(Op.EQ, old, expected), new, old),
-        "inc": lambda old, limit: choose(compare(Op.LT, old, limit), add(old, 1), 0),
-        "dec": lambda old, limit: choose(compare(Op.LT, add(old, -1), limit), add(old, -1), limit),
-    }
-    if isinstance(operation.data, Op):
-        arithmetic = Operation(operation.data, type, flags=operation.flags, rounding=operation.rounding)
-        arithmetic = evolve(arithmetic, data="unordered") if operation.data is Op.FADD else arithmetic
-        named[operation.data] = semantics.function(arithmetic, step.span)
-    wanted = request(step, 1, writes=True)
-    old = run.memory.update(group, address, displacement, wanted, operands, step, named[operation.data])
-    return [old][: len(step.results)]
-
-
-def _copy(run: Run, group: Group, step: Step, target: Value, source: Value, filled: Value) -> None:
-    length = run.safety.known(group, filled, "the size of a copy", step.span)
-    assert isinstance(step.operation.data, int)
-    too_long = wrapped(length > step.operation.data, 1)
-    run.safety.forbid(group, too_long, "bounds", step.span, lambda _: "reads more bytes than it copies")
-    run.memory.copy(group, target, source, length.view(np.int64) if isinstance(length, np.ndarray) else length, step)
-
-
-def _commit(run: Run, group: Group, step: Step) -> None:
-    if isinstance(group.guard, Terms):
-        run.split_on_guard(group, step.span)
-    run.memory.commit(group.threads, step.operation.data)
-
-
-def _wait(run: Run, group: Group, step: Step, allowed: int) -> None:
-    if isinstance(group.guard, Terms):
-        run.split_on_guard(group, step.span)
-    run.memory.wait(group.threads, step.operation.data, allowed)
+    if step.operation.order is not Order.WEAK:
+        run.atomics.store(group, step, address, displacement, *elements)
+    else:
+        run.memory.store(group, address, displacement, request(step, len(elements), writes=True), elements, step)
 
 
 def _check(run: Run, group: Group, step: Step, condition: Value) -> None:
@@ -160,11 +121,6 @@ EFFECTS: dict[Op, Effect] = {
     Op.CALL: _call,
     Op.LOAD: _load,
     Op.STORE: _store,
-    Op.ATOMIC: _atomic,
-    Op.COPY_ASYNC: _copy,
-    Op.COMMIT: _commit,
-    Op.WAIT: _wait,
-    Op.FENCE: lambda run, group, step: None,  # orders only through an atomic that is read, which is refused above
     Op.CHECK: _check,
     Op.NOTE: _note,
     Op.UNSUPPORTED: _unsupported,

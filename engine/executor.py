@@ -5,34 +5,47 @@ Of the groups that can run, the one earliest in the code goes first, so groups m
 
 from __future__ import annotations
 
-from typing import NoReturn
+from collections.abc import Sequence
 
 import numpy as np
 
-from equikern.engine import barriers, waves
+from equikern.engine import effects, waves
 from equikern.engine.code import Code, Segment, Step
 from equikern.engine.contents import Contents, reads_directly
-from equikern.engine.effects import EFFECTS
 from equikern.engine.groups import Actors, Frame, Group, View, merged, under
 from equikern.engine.memory import Memory
-from equikern.engine.ordering import Access, Ordering
 from equikern.engine.problem import Problem
 from equikern.engine.regions import Allocation
 from equikern.engine.safety import Safety, uniform_guard
+from equikern.engine.sync import atomics, barriers, copies, hazards, phases, products, stalls
+from equikern.engine.sync.fences import Fences
+from equikern.engine.sync.ordering import Moment, Ordering
+from equikern.engine.sync.spins import with_waits
 from equikern.engine.team import Team
-from equikern.ir.contract import Launch, Role
+from equikern.ir.contract import Launch
+from equikern.ir.ops import Flag, Op, Operation, Order, Scope
 from equikern.ir.program import Kernel
 from equikern.ir.source import Span, Stuck
 from equikern.semantics import lanes, rewrite, values
-from equikern.semantics.cases import Case, Part, Split
-from equikern.semantics.lanes import Terms, route
+from equikern.semantics.cases import MAX_GIVEN, Case, Part, Split
+from equikern.semantics.evaluate import Point
+from equikern.semantics.lanes import Terms, Vector, route
 from equikern.semantics.symbolic import Symbolic
 from equikern.semantics.terms import TRUE
 from equikern.semantics.values import Value
 
-HANDLERS = EFFECTS | waves.COLLECTIVES | barriers.BARRIERS
-GATES = waves.GATES | barriers.GATES
-MAX_GIVEN = 8  # conditions on float data that one case may be split by
+HANDLERS = {
+    op: effect
+    for family in (effects, waves, atomics, barriers, copies, phases, products)
+    for op, effect in family.EFFECTS.items()
+}
+GATES = {op: gate for family in (waves, atomics, barriers, phases, products) for op, gate in family.GATES.items()}
+
+
+def may_wait(operation: Operation) -> bool:
+    if operation.op in (Op.LOAD, Op.STORE):
+        return operation.order is not Order.WEAK or Flag.WAITS in operation.flags
+    return operation.op in GATES
 
 
 class Executor:
@@ -40,7 +53,7 @@ class Executor:
 
     def __init__(self, problem: Problem, launch: Launch, kernel: Kernel, semantics: type[Symbolic]) -> None:
         self.problem, self.launch = problem, launch
-        self.code = Code(kernel, GATES)
+        self.code = Code(with_waits(kernel), may_wait)
         self.semantics = semantics(Case())
 
     def run(self, team: Team, case: Case, contents: Contents) -> Run:
@@ -51,17 +64,33 @@ class Executor:
 
 
 class Run:
+    """One team through one case. Instructions reach the state of memory and of each primitive through it."""
+
     def __init__(self, executor: Executor, team: Team, contents: Contents) -> None:
         self.problem, self.launch, self.code = executor.problem, executor.launch, executor.code
         self.semantics, self.team, self.contents = executor.semantics, team, contents
         self.safety = Safety(self.problem, team, self.semantics, contents)
         self.ordering = Ordering(team, self.launch.kernel.lockstep)
         self.memory = Memory(self)
-        self.barriers = barriers.Barriers(self)
+        self.fences, self.queues = Fences(team, self.ordering), copies.Queues(self.ordering)
+        self.rendezvous, self.barriers, self.phases = (
+            waves.Rendezvous(self),
+            barriers.Barriers(self),
+            phases.Phases(self),
+        )
+        self.split_barriers = {scope: barriers.SplitBarrier(self, scope) for scope in (Scope.CLUSTER, Scope.DEVICE)}
+        self.atomics, self.products, self.hazards = (
+            atomics.Atomics(self),
+            products.Products(self),
+            hazards.Hazards(self),
+        )
         frame = Frame(self.code.operands)
         frame.update(self.code.constants)
         self.groups = [Group(team.threads, frame=frame)]
         self.alive = np.isin(np.arange(team.size), team.threads)
+        self.has_exits = False
+        self._yielded: set[int] = set()  # the places of groups that let the others go first
+        self._insisting: set[int] = set()  # and of those that have done so for long enough
         self._open_exits: dict[int, int] = {}  # by loop: how many exits in a row have depended on data
         self._base = team.threads  # of the frame that all groups are views of
         self._given = lanes.uniform(rewrite.both(*self.semantics.case.given))
@@ -74,17 +103,66 @@ class Run:
         while self.groups:
             if runnable := [group for group in self.groups if not group.waiting]:
                 self._advance(self._next(runnable))
+            elif self._yielded:
+                self._yielded, self._insisting = set(), self._yielded
+                self.progress()
             else:
-                self._deadlock()
-        self.memory.check_races()
-        for allocation in self.allocations:
-            if allocation.buffer.role is not Role.SCRATCH:
-                self._check_defined(allocation)
+                stalls.resolve(self)
+        self.memory.review()
+        self.hazards.review()
+        self.atomics.contests.review()
+
+    # What instructions ask of the run.
+
+    def next_step(self, group: Group) -> Step:
+        return self.code.segments[group.pc].steps[0]
+
+    def give_way(self, group: Group) -> bool:
+        """Whether a group that looks for the work of others may go on: only once they have all had their chance."""
+        if len(self.groups) == 1 or group.pc in self._insisting:
+            self._insisting.discard(group.pc)
+            return True
+        self._yielded.add(group.pc)
+        return False
+
+    def known(self, actors: Actors, value: Value, what: str, span: Span) -> Vector:
+        bits = self.safety.known(actors, value, what, span)
+        return bits.view(np.int64) if isinstance(bits, np.ndarray) else np.full(len(actors.threads), bits)
+
+    def require_whole_grid(self) -> None:
+        if self.team.count < self.team.geometry.blocks:
+            raise Stuck("blocks depend on each other, and are too many to run together", self.launch.kernel.span)
+
+    def require_unguarded(self, group: Group, span: Span) -> None:
+        """Threads synchronise here. If they do so only for some inputs, take those apart from the others."""
+        if not isinstance(group.guard, Terms):
+            return
+        self.safety.steer(group.guard)
+        condition = uniform_guard(group.guard)
+        if condition is not None and len(self.semantics.case.given) < MAX_GIVEN:
+            raise Split(None, [Part(given=(condition,)), Part(given=(rewrite.negate(condition),))])
+        operation = self.next_step(group).operation
+        if operation.op in (Op.BARRIER, Op.BARRIER_COUNT) or operation.op in waves.GATES:
+            first = values.take(group.guard, route(np.zeros_like(group.threads)))
+            action = "synchronises where, on this input, another thread does not"
+            self.safety.forbid(group, self.semantics.negate(first), "divergence", span, lambda _: action)
+        raise Stuck("whether threads synchronise here depends on data", span)
+
+    def fail(self, kind: str, detail: str, moments: Sequence[Moment], point: Point | None = None) -> None:
+        """A fault, unless no input is in the case. Its story starts where each thread last synchronised."""
+        if point := point or self.safety.possible(TRUE):
+            deeds = [(int(m.threads[0]), m.action, m.span) for m in moments]
+            earlier = [(self.ordering.last_moment(int(m.threads[0]), m.time), int(m.threads[0])) for m in moments]
+            scene = sorted({(m.time, thread): (thread, m.action, m.span) for m, thread in earlier if m}.items())
+            leading = [deed for _, deed in scene if deed not in deeds]
+            self.safety.fail(kind, detail, [*leading, *deeds], point, len(leading))
 
     def progress(self) -> None:
         """Something has happened that a waiting group may be waiting for."""
         for group in self.groups:
             group.waiting = False
+
+    # Running.
 
     def _next(self, runnable: list[Group]) -> Group:
         group = min(runnable, key=lambda group: group.pc)
@@ -125,16 +203,18 @@ class Run:
         return passing
 
     def _execute(self, group: Group, segment: Segment) -> None:
-        frame = group.frame
+        frame, watched = group.frame, self.products.registers
         for step in segment.steps:
+            if watched and not (watched.isdisjoint(step.results) and watched.isdisjoint(step.operands)):
+                self.products.watch(group, step)
             if function := step.function:
                 frame[step.results[0]] = function(*[frame[operand] for operand in step.operands])
             elif step.predicate is None:
-                self._step(group, step)
+                self.step(group, step)
             else:
                 self._predicated(group, step)
 
-    def _step(self, group: Group, step: Step) -> None:
+    def step(self, group: Group, step: Step) -> None:
         frame, operation = group.frame, step.operation
         operands = [frame[operand] for operand in step.operands]
         try:
@@ -162,12 +242,12 @@ class Run:
         assert step.predicate is not None
         condition = self._condition(group, step.predicate, step.span)
         if isinstance(condition, values.KNOWN) and np.all(condition):
-            self._step(group, step)
+            self.step(group, step)
             return
         members, guard = group.where(condition, self.semantics)
         if len(members):
             part, size = group.view(members, guard), len(group.threads)
-            self._step(part, step)
+            self.step(part, step)
             for result in step.results:
                 old, bits = group.frame[result], self.code.operands[result].type.bits
                 new = values.merge(size, [(None, old), (members, part.frame[result])], bits)
@@ -179,7 +259,7 @@ class Run:
         """Take the segment's way out. False if the group is no more."""
         if not segment.targets:
             self.groups.remove(group)
-            self.alive[group.threads] = False
+            self.alive[group.threads], self.has_exits = False, True
             for other in self.groups:
                 self.alive[other.threads] = True
             self.progress()
@@ -230,49 +310,3 @@ class Run:
         self.groups.remove(group)
         self.groups += parts
         return parts
-
-    def split_on_guard(self, group: Group, span: Span) -> NoReturn:
-        """Threads must act together here, but only do so for some inputs: take those inputs apart from the others."""
-        self.safety.steer(group.guard)
-        condition = uniform_guard(group.guard)
-        if condition is not None and len(self.semantics.case.given) < MAX_GIVEN:
-            raise Split(None, [Part(given=(condition,)), Part(given=(rewrite.negate(condition),))])
-        first = values.take(group.guard, route(np.zeros_like(group.threads)))
-        action = "synchronises where, on this input, another thread does not"
-        self.safety.forbid(group, self.semantics.negate(first), "divergence", span, lambda _: action)
-        raise Stuck("whether threads synchronise here depends on data", span)
-
-    def _deadlock(self) -> None:
-        spans = {group: self.code.segments[group.pc].steps[0].span for group in self.groups}
-        for group, span in spans.items():
-            if isinstance(group.guard, Terms):
-                self.split_on_guard(group, span)
-        ops = [self.code.segments[group.pc].steps[0].operation.op for group in self.groups]
-        if any(ops.count(op) > 1 for op in waves.MASKED):
-            raise Stuck("lanes wait for each other at different instructions", spans[self.groups[0]])
-        if point := self.safety.possible(TRUE):
-            deeds = [
-                (int(group.threads[0]), "waits for threads that never come", span) for group, span in spans.items()
-            ]
-            divergent = not all(self.barriers.inside[group.threads].all() for group in self.groups)
-            kind, detail = (
-                ("divergence", "the lanes of a wave part before they must meet")
-                if divergent
-                else ("deadlock", "threads wait for ever")
-            )
-            self.safety.fail(kind, detail, deeds, point)
-        self.groups.clear()
-
-    def _check_defined(self, allocation: Allocation) -> None:
-        if not any(values.is_undefined(value) for _, access in allocation.touched for value in access.stored or ()):
-            return
-        for cells in allocation.cells.values():
-            offsets = cells.written()
-            if len(offsets) and (
-                found := self.safety.find_undefined(Actors(offsets), cells.load(offsets, allocation.unit, 1)[0])
-            ):
-                lane, point, cause = found
-                (access, members), position = cells.origin(int(offsets[lane]))  # type: ignore[misc]
-                assert isinstance(access, Access)
-                thread = access.footprint.threads[position if members is None else members[position]]
-                self.safety.fail_undefined(int(thread), f"stores in {allocation.name}", access.span, cause, point)

@@ -88,12 +88,12 @@ def patch_of(executor: Executor, team: Team, case: Case, contents: Contents, sym
 
 
 def patches_of(executor: Executor, geometry: Geometry, contents: Contents) -> list[Patch]:
-    axes = [Symbol(f"block.{axis}", Kind.BLOCK, 0, n - 1) for axis, n in zip("xyz", geometry.grid, strict=True)]
+    axes = [Symbol(f"block.{axis}", Kind.BLOCK, 0, n - 1) for axis, n in zip("xyz", geometry.clusters, strict=True)]
 
     def work(case: Case) -> Patch:
         index = [case.value(axis) for axis in axes]
         symbols = sorted(set().union(*(part.symbols for part in index)))
-        return patch_of(executor, Team(geometry, index, 1), case, contents, symbols)
+        return patch_of(executor, Team.of_clusters(geometry, index, 1), case, contents, symbols)
 
     return [patch for _, patch in explore(Case(), work)]
 

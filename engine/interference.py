@@ -88,7 +88,11 @@ Values = Mapping[Symbol, int]
 
 
 def _blocks(a: _Touch, left: Values, b: _Touch, right: Values) -> list[Triple]:
-    return [] if a.patch.team.count > 1 else list(dict.fromkeys((block_of(a.patch, left), block_of(b.patch, right))))
+    return (
+        []
+        if a.patch.team.count > a.patch.team.cluster
+        else list(dict.fromkeys((block_of(a.patch, left), block_of(b.patch, right))))
+    )
 
 
 def _anywhere(a: _Touch, left: Lattice, b: _Touch, right: Lattice) -> tuple[Values, Values] | None:

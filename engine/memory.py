@@ -1,9 +1,9 @@
-"""Loads, stores, atomics and asynchronous copies, and the logs from which races are found."""
+"""Loads, stores and updates, and the logs from which races are found."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,19 +12,22 @@ from equikern.engine.addresses import Addresses, Request, Site
 from equikern.engine.code import Step
 from equikern.engine.contents import Demote, Guess
 from equikern.engine.groups import Actors
-from equikern.engine.ordering import PENDING, Access
-from equikern.engine.races import Races
-from equikern.engine.regions import Allocation
+from equikern.engine.regions import Allocation, Region
+from equikern.engine.scatter import scatter
+from equikern.engine.sync.ordering import PENDING, Access, Strength
+from equikern.engine.sync.races import Races, plane_of
 from equikern.ir.contract import Role
-from equikern.ir.ops import Op, Space
-from equikern.ir.source import Stuck
+from equikern.ir.ops import Op, Operation
+from equikern.ir.source import Span, Stuck
 from equikern.ir.types import I64
 from equikern.semantics import values
 from equikern.semantics.cases import MAX_DATA_RANGE
 from equikern.semantics.domain import Buffer
+from equikern.semantics.evaluate import Point
 from equikern.semantics.lanes import Route, Terms, Vector, route
 from equikern.semantics.memo import memoised
 from equikern.semantics.rewrite import plain
+from equikern.semantics.symbols import Kind, symbols_of
 from equikern.semantics.values import Value
 
 if TYPE_CHECKING:
@@ -55,10 +58,18 @@ class Memory:
     def __init__(self, run: Run) -> None:
         self._run, self._semantics = run, run.semantics
         self.addresses = Addresses(run)
-        self._races = Races(run.team, run.ordering, run.safety)
-        # Asynchronous accesses by queue, each with the group that it belongs to in each lane.
-        self._in_flight: dict[object, list[tuple[Access, Vector]]] = defaultdict(list)
-        self._commits: dict[object, Vector] = defaultdict(lambda: np.zeros(run.team.size, np.int64))
+        self._races = Races(run)
+        self.watchers: list[Callable[[Site, Access], None]] = []  # each is shown every access
+
+    @contextmanager
+    def recording(self) -> Iterator[list[tuple[Site, Access]]]:
+        """The accesses that are made meanwhile."""
+        log: list[tuple[Site, Access]] = []
+        self.watchers.append(lambda site, access: log.append((site, access)))
+        try:
+            yield log
+        finally:
+            self.watchers.pop()
 
     def load(
         self, actors: Actors, address: Value, displacement: int, request: Request, size: int, step: Step
@@ -67,14 +78,20 @@ class Memory:
         count, lanes = request.size // size, len(actors.threads)
         sites = self.addresses.resolve(actors, address, displacement, request)
         if sites is None:
-            return self._load_computed(actors, address, displacement, request, size)
+            return self._load_computed(actors, address, displacement, request, size, step)
         pieces = []
         for site in sites:
-            self._log(site, actors, step, None)
+            self.log(site, actors, step.operation, step.span, None)
             pieces.append((site.members, self._read(site, size, count)))
         if len(pieces) == 1 and pieces[0][0] is None:
             return pieces[0][1]
         return [values.merge(lanes, [(None, 0), *((m, got[k]) for m, got in pieces)], 8 * size) for k in range(count)]
+
+    def peek(self, actors: Actors, address: Value, displacement: int, request: Request) -> Value:
+        """One element, without it counting as an access."""
+        sites = self.sites(actors, address, displacement, request)
+        pieces = [(site.members, self._read(site, request.size, 1)[0]) for site in sites]
+        return values.merge(len(actors.threads), [(None, 0), *pieces], 8 * request.size)
 
     def _read(self, site: Site, size: int, count: int) -> list[Value]:
         region, offsets, unit = site.region, site.footprint.offsets, site.region.unit
@@ -100,11 +117,14 @@ class Memory:
             raise Guess({buffer.name})
 
     def _load_computed(
-        self, actors: Actors, address: Value, displacement: int, request: Request, size: int
+        self, actors: Actors, address: Value, displacement: int, request: Request, size: int, step: Step
     ) -> list[Value]:
-        region, offset = self.addresses.computed(actors, address, displacement, request)
+        region = self.addresses.pointed_into(address, request.span)[0] if request.space.address_bits == 64 else None
         if not isinstance(region, Allocation) or region.writable or min(request.size, request.align) < region.unit:
-            raise Stuck(f"{region.name} is read at an address that is computed from data", request.span)
+            spread = scatter(self._run, actors, address, displacement, request)
+            found = self.load(spread.actors, spread.addresses, 0, request, size, step)
+            return [spread.chosen(self._semantics, element, 8 * size) for element in found]
+        _, offset = self.addresses.computed(actors, address, displacement, request)
         apply = self._semantics.apply
         first = apply(plain(Op.SHR, I64), offset, region.unit.bit_length() - 1)
         indices = (apply(plain(Op.ADD, I64), first, k) for k in range(request.size // region.unit))
@@ -115,19 +135,21 @@ class Memory:
 
     def store(
         self, actors: Actors, address: Value, displacement: int, request: Request, elements: Sequence[Value], step: Step
-    ) -> list[Access]:
-        size, accesses = request.size // len(elements), []
+    ) -> None:
+        size = request.size // len(elements)
         while all(isinstance(element, values.Packed) and element.width % 8 == 0 for element in elements):
             elements, size = regrouped(elements, size, size // 2), size // 2
-        for site in self._sites(actors, address, displacement, request):
+        sites = self.addresses.resolve(actors, address, displacement, request)
+        if sites is None:
+            spread = scatter(self._run, actors, address, displacement, request)
+            self.store(spread.actors, spread.addresses, 0, request, spread.spread(elements), step)
+        for site in sites or ():
             own = elements if site.members is None else [values.take(e, route(site.members)) for e in elements]
-            access = self._log(site, actors, step, own)
+            access = self.log(site, actors, step.operation, step.span, own)
             if isinstance(access.guard, Terms):
                 self._update(site, access, size, lambda old, new: new)
             else:
                 site.region.at(site.base).store(site.footprint.offsets, own, size, (access, None))
-            accesses.append(access)
-        return accesses
 
     def update(
         self,
@@ -138,102 +160,107 @@ class Memory:
         operands: Sequence[Value],
         step: Step,
         function: Callable[..., Value],
-    ) -> Value:
-        """Replace an element by a function of it and the operands, one lane after another. Returns the old ones."""
+    ) -> Value | None:
+        """Replace an element by a function of it and the operands, one lane after another.
+
+        Returns the old elements, unless data decides where they are.
+        """
+        sites = self.addresses.resolve(actors, address, displacement, request)
+        if sites is None or any(symbol.kind is Kind.DATA for site in sites for symbol in symbols_of(site.base)):
+            spread = scatter(self._run, actors, address, displacement, request)
+            self.update(spread.actors, spread.addresses, 0, request, spread.spread(operands), step, function)
+            return None
         pieces: list[tuple[Vector | None, Value]] = [(None, 0)]
-        for site in self._sites(actors, address, displacement, request):
+        for site in sites:
             own = operands if site.members is None else [values.take(e, route(site.members)) for e in operands]
-            for members, old in self._update(site, self._log(site, actors, step, own), request.size, function):
+            access = self.log(site, actors, step.operation, step.span, own)
+            for members, old in self._update(site, access, request.size, function):
                 pieces.append((members if site.members is None else site.members[members], old))
-        return values.merge(len(actors.threads), pieces, 8 * request.size)
+        wanted = not self._run.code.used.isdisjoint(step.results) or self._run.atomics.listening
+        return values.merge(len(actors.threads), pieces, 8 * request.size) if wanted else None
 
     def _update(
         self, site: Site, access: Access, size: int, function: Callable[..., Value]
     ) -> list[tuple[Vector, Value]]:
         cells, count, seen = site.region.at(site.base), site.footprint.size // size, []
+        select = self._semantics.select
         for members in _rounds(site.footprint.offsets):
             offsets, way = site.footprint.offsets[members], route(members)
             guard, operands = values.take(access.guard, way), [values.take(v, way) for v in access.stored or ()]
+            if access.operation.data is Op.ADD:  # a count stays a sum, and does not become a tree of choices
+                guard, operands = 1, [select(guard, operand, 0, 8 * size) for operand in operands]
             old = cells.load(offsets, size, count)
-            new = [function(old[k], *operands[k::count]) for k in range(count)]
-            kept = [self._semantics.select(guard, a, b, 8 * size) for a, b in zip(new, old, strict=True)]
+            kept = [select(guard, function(old[k], *operands[k::count]), old[k], 8 * size) for k in range(count)]
             cells.store(offsets, kept, size, (access, members))
             seen.append((members, old[0]))
         return seen
 
-    def _sites(self, actors: Actors, address: Value, displacement: int, request: Request) -> list[Site]:
+    def sites(self, actors: Actors, address: Value, displacement: int, request: Request) -> list[Site]:
         sites = self.addresses.resolve(actors, address, displacement, request)
         if sites is None:
-            self.addresses.computed(actors, address, displacement, request)
-            raise Stuck("the address of a write is computed from data", request.span)
+            raise Stuck("the place that threads synchronise through depends on data", request.span)
         return sites
 
-    def _log(self, site: Site, actors: Actors, step: Step, stored: Sequence[Value] | None) -> Access:
+    def log(
+        self, site: Site, actors: Actors, operation: Operation, span: Span, stored: Sequence[Value] | None
+    ) -> Access:
         region = site.region
         guard = actors.guard if site.members is None else values.take(actors.guard, route(site.members))
-        access = self._run.ordering.access(site.footprint, step.operation, step.span, guard, stored)
+        access = self._run.ordering.access(site.footprint, operation, span, guard, stored)
         if region.writable and region.sharers != 1:
             region.logs[site.base].append(access)
             if not region.sharers:
                 region.touched.append((site.base, access))
+        for watch in self.watchers:
+            watch(site, access)
         return access
 
-    def copy(self, actors: Actors, target: Value, source: Value, filled: Vector | int, step: Step) -> None:
-        """The bytes land at once. Until the thread has waited for them, any other access to them is a race."""
-        total, lanes = step.operation.data, len(actors.threads)
-        assert isinstance(total, int)
-        pieces: list[tuple[Vector | None, list[Value]]] = []
-        for length in sorted(set(np.atleast_1d(filled).tolist()) - {0}):
-            members = np.flatnonzero(np.broadcast_to(filled == length, lanes))
-            address, size = values.take(source, route(members)), min(length & -length, 4)
-            request = Request(Space.GLOBAL, min(length, total), total, False, step.span)
-            before = self._run.ordering.now
-            loaded = self.load(actors.only(members), address, 0, request, size, step)
-            self._fly([a for region in self.addresses.regions for _, a in region.touched[-lanes:] if a.time > before])
-            pieces.append((members, regrouped(loaded + [0] * (total // size - len(loaded)), size, 4)))
-        if len(pieces) == 1 and np.all(filled):
-            elements = pieces[0][1]
-        else:
-            elements = [
-                values.merge(lanes, [(None, 0), *((m, e[k]) for m, e in pieces)], 32) for k in range(total // 4)
-            ]
-        self._fly(self.store(actors, target, 0, Request(Space.SHARED, total, total, True, step.span), elements, step))
+    def acting(self, access: Access, lanes: Vector) -> tuple[int, Point] | None:
+        """Which of these lanes makes the access on some input, and that input."""
+        return self._run.safety.find(Actors(access.footprint.threads, access.guard).only(lanes), 1)
 
-    def _fly(self, accesses: list[Access], queue: object = "copy") -> None:
-        for access in accesses:
-            access.done = np.full(len(access.footprint.threads), PENDING)
-            self._in_flight[queue].append((access, self._commits[queue][access.footprint.threads]))
-
-    def commit(self, threads: Vector, queue: object) -> None:
-        self._commits[queue][threads] += 1
-
-    def wait(self, threads: Vector, queue: object, allowed: int) -> None:
-        ordering = self._run.ordering
-        ordering.now += 1
-        complete = np.zeros(self._run.team.size, np.int64)
-        complete[threads] = self._commits[queue][threads] - allowed
-        remaining = []
-        for access, groups in self._in_flight[queue]:
-            assert access.done is not None
-            access.done[(groups < complete[access.footprint.threads]) & (access.done == PENDING)] = ordering.now
-            if access.done.max() == PENDING:
-                remaining.append((access, groups))
-        self._in_flight[queue] = remaining
-
-    def check_races(self, survivors: np.ndarray | None = None) -> None:
-        """Check the logs: all of them at the end, or after a barrier among all `survivors` of every block those that
-        it settles. What it orders before every later access is then dropped."""
-        everyone = survivors is not None and survivors.sum() == len(self._run.team.threads)
+    def settle(self, strength: Strength) -> None:
+        """After a barrier in every block: check what only a block itself can reach, and forget what is now behind."""
+        team = self._run.team
         for region in self.addresses.regions:
-            if survivors is None or region.sharers or self._run.team.count == 1:
+            private = team.count == 1 or (region.sharers and team.cluster == 1)
+            if private and plane_of(region) in strength.value:
                 for log in filter(None, region.logs.values()):
-                    self._races.check(region.name, log)
-                    log[:] = [
-                        access
-                        for access in log
-                        if (access.done is not None and access.done.max() == PENDING)
-                        or not (everyone or survivors is None or survivors[access.footprint.threads].all())
-                    ]
+                    self._races.check(region, log)
+                    log[:] = [access for access in log if not self._is_behind(region, access)]
+
+    def _is_behind(self, region: Region, access: Access) -> bool:
+        run, threads = self._run, access.footprint.threads
+        if run.has_exits and not run.alive[threads].all():
+            return False
+        if access.done is None or access.done.max() < PENDING:
+            return True
+        lanes, views = np.arange(len(threads)), run.ordering.views[threads]
+        return bool(access.signal and run.ordering.has_ended(access, lanes, threads, views, plane_of(region)).all())
+
+    def review(self) -> None:
+        """At the end of a run."""
+        for region in self.addresses.regions:
+            for log in filter(None, region.logs.values()):
+                self._races.check(region, log)
+        for region in self.addresses.regions:
+            if isinstance(region, Allocation) and region.buffer.role is not Role.SCRATCH:
+                self._check_defined(region)
+
+    def _check_defined(self, allocation: Allocation) -> None:
+        if not any(values.is_undefined(value) for _, access in allocation.touched for value in access.stored or ()):
+            return
+        safety = self._run.safety
+        for cells in allocation.cells.values():
+            offsets = cells.written()
+            found = len(offsets) and safety.find_undefined(Actors(offsets), cells.load(offsets, allocation.unit, 1)[0])
+            if found:
+                lane, point, cause = found
+                origin, position = cells.origin(int(offsets[lane]))
+                assert isinstance(origin, tuple)
+                access, members = origin
+                thread = access.footprint.threads[position if members is None else members[position]]
+                safety.fail_undefined(int(thread), f"stores in {allocation.name}", access.span, cause, point)
 
 
 def _rounds(offsets: Vector) -> Iterator[Vector]:

@@ -32,6 +32,7 @@ class Event:
     thread: tuple[int, int, int]
     action: str
     span: Span
+    leads: bool = False  # it only sets the scene, and is no part of the fault
 
 
 @frozen

@@ -14,6 +14,7 @@ from equikern.engine.decide import Decider, decider_for
 from equikern.engine.options import Options
 from equikern.engine.search import satisfy
 from equikern.engine.spec import requirements
+from equikern.engine.sync.schedules import Schedules
 from equikern.ir.contract import Contract, Declaration, Semantics
 from equikern.ir.ops import Op
 from equikern.ir.source import InputError, Stuck
@@ -47,6 +48,8 @@ class Problem:
         self.initial = initial or Initial()
         self._admissible = self._admits  # one object, since answers are kept by it
         self.results: list[Term] = []  # one output of the kernel from each class
+        self.schedules = Schedules()
+        self.written: dict[int, set[str]] = {}  # the tensors that each launch so far writes, by its identity
         self._pointers: dict[str, Symbol] = {}
 
     def number(self, expression: Expr) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from equikern.engine.cells import Backing, Cells
 from equikern.engine.contents import Contents
-from equikern.engine.ordering import Access
+from equikern.engine.sync.ordering import Access
 from equikern.ir.contract import Role
 from equikern.ir.ops import Space
 from equikern.ir.program import Variable

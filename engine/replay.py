@@ -73,7 +73,10 @@ class Rerun:
 
     def _writers(self, buffer: Buffer, offset: Affine, size: int) -> set[Triple]:
         launch = self.original
-        if launch.patches[0].team.count > 1 or launch.geometry.blocks * launch.geometry.stride <= FEW_THREADS:
+        if (
+            launch.patches[0].team.count > launch.patches[0].team.cluster
+            or launch.geometry.blocks * launch.geometry.stride <= FEW_THREADS
+        ):
             return {(x, y, z) for x, y, z in np.ndindex(*launch.geometry.grid)}
         blocks = set()
         lookup = Lookup(launch.problem, Symbolic(Case(point=self.point)), launch.patches, buffer.name)

@@ -61,10 +61,14 @@ class Safety:
         """A replay follows one schedule, so what depends on the schedule is no obstacle to it."""
         return self._case.point is not None
 
-    def fail(self, kind: str, detail: str, deeds: Sequence[Deed], point: Point) -> NoReturn:
+    def fail(self, kind: str, detail: str, deeds: Sequence[Deed], point: Point, leading: int = 0) -> NoReturn:
+        """The first so many deeds are only `leading` up to the fault."""
         team = self._team
         blocks = [team.block_at(number, point.value) for number in range(team.count)]
-        events = (Event(blocks[t // team.stride], team.thread_at(t), action, span) for t, action, span in deeds)
+        events = (
+            Event(blocks[thread // team.stride], team.thread_at(thread), action, span, leads=number < leading)
+            for number, (thread, action, span) in enumerate(deeds)
+        )
         raise Fault(kind, detail, tuple(events), point, blocks)
 
     def possible(self, condition: Term) -> Point | None:

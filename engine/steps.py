@@ -129,7 +129,9 @@ def launched(problem: Problem, launch: Launch, before: Contents) -> Launched:
     problem.proof.progress(f"running {kernel.name}")
     empty = Launched(problem, before, Executor(problem, launch, kernel, Symbolic), Geometry.of(launch, problem), ())
     try:
-        return evolve(empty, patches=_patches(empty)) if empty.geometry.blocks else empty
+        done = evolve(empty, patches=_patches(empty)) if empty.geometry.blocks else empty
+        problem.written[id(launch)] = set(filter(done.writes, problem.buffers))
+        return done
     except Fault as fault:
         fault.launch = empty
         raise

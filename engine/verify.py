@@ -20,6 +20,7 @@ from equikern.engine.problem import Problem
 from equikern.engine.replay import replay_discrepancy, replay_fault
 from equikern.engine.safety import Fault
 from equikern.engine.steps import Assigned, run_steps
+from equikern.engine.sync.schedules import Schedules
 from equikern.ir.contract import Contract, Role, Semantics
 from equikern.ir.source import Stuck
 from equikern.ir.tensor import evaluate
@@ -46,11 +47,14 @@ def verify(contract: Contract, options: Options, progress: Callable[[str], None]
 def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, proof: Proof) -> Outcome:
     race.forget()
     with verification():
-        initial = Initial()
+        initial, schedules = Initial(), Schedules(hostile=True)
         while True:
             problem = Problem(contract, sizes, options, proof, initial)
             try:
+                problem.schedules = schedules
                 outcome = _settle(problem)
+                if outcome.kind is Kind.PROVED and schedules.advance():
+                    continue
             except Promote as promotion:
                 initial = promotion.applied(initial)
                 continue
@@ -100,7 +104,9 @@ def _unsafe(problem: Problem, suspected: Fault, in_reference: bool) -> Outcome:
     zeros = evolve(fault.point, inputs=evolve(fault.point.inputs, style=Style.ZEROS, styles={}))
     if not problem.contract.requires and (simple := replay_fault(suspected, zeros)) and simple.events == fault.events:
         minimal = Witness(problem.sizes, zeros.inputs, events=fault.events)
-    doers = [f"thread {e.thread} of block {e.block} {e.action} at {e.span.source}" for e in fault.events[:2]]
+    doers = [
+        f"thread {e.thread} of block {e.block} {e.action} at {e.span.source}" for e in fault.events if not e.leads
+    ][:2]
     story = doers[0] if len(doers) == 1 else f"{fault.detail}: {', and '.join(doers)}"
     detail = _sentence(f"the fault is the reference's: {story}" if in_reference else story)
     return Outcome(Kind.UNSAFE, detail, fault.kind, minimal, typical, fault.events[-1].span)

@@ -2,33 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from attrs import evolve
 from numpy.typing import NDArray
 
 from equikern.engine.code import Step
-from equikern.engine.effects import Effect, request, type_of
-from equikern.engine.groups import AND, Actors, Group
+from equikern.engine.effects import Effect, Gate, Ready, request, type_of
+from equikern.engine.groups import AND, Actors, Frame, Group
 from equikern.engine.memory import rows, stacked
-from equikern.ir.ops import Flag, Layout, Op, Table, Tile
+from equikern.engine.sync.ordering import Strength, partition
+from equikern.ir.ops import Flag, Layout, Op, Operation, Scope, Table, Tile
 from equikern.ir.source import Stuck
 from equikern.ir.types import BOOL, I32, integer
 from equikern.semantics import values
 from equikern.semantics.integers import Bits, wrapped
-from equikern.semantics.lanes import Route, Terms, Vector, classify, route
+from equikern.semantics.lanes import Route, Terms, Vector, route
 from equikern.semantics.memo import memoised, table
 from equikern.semantics.rewrite import operand_type, plain
-from equikern.semantics.symbolic import Concrete, Ways
+from equikern.semantics.symbolic import Ways
 from equikern.semantics.terms import Term, constant
 from equikern.semantics.values import Value
 
 if TYPE_CHECKING:
     from equikern.engine.executor import Run
 
-Ready = bool | NDArray[np.bool_]  # for each lane of a group, whether it may go on
-Gate = Callable[["Run", Group, Step], Ready]
 MASKED = Op.PERMUTE, Op.BALLOT, Op.CONVERGE  # these name their lanes, which may meet at different instructions
 EVERY_LANE = (1 << 64) - 1
 
@@ -133,22 +134,36 @@ def _ballot(run: Run, group: Group, step: Step, vote: Value, _: Value = 0) -> li
 
 
 def _active(run: Run, group: Group, step: Step) -> list[Value]:
-    if not run.launch.kernel.lockstep and not isinstance(run.semantics, Concrete):
-        raise Stuck("which lanes run together depends on the schedule", step.span)
-    return _ballot(run, group, step, 1)
+    """Lanes that are scheduled apart may each come alone. That is the schedule most likely to show a fault."""
+    if run.launch.kernel.lockstep or not run.problem.schedules.hostile:
+        return _ballot(run, group, step, 1)
+    if not run.code.used.isdisjoint(step.results):
+        run.problem.schedules.doubt("which lanes run together", step.span)
+    return [np.uint64(1) << (group.threads % run.team.wave).astype(np.uint64)]
 
 
 def _converge(run: Run, group: Group, step: Step, _: Value) -> None:
-    members, ordering = _checked_members(run, group, step), run.ordering
-    # Under a guard the lanes meet for some inputs only, and that must not order accesses for the others.
-    if Flag.ORDERS in step.operation.flags and not isinstance(group.guard, Terms) and not run.launch.kernel.lockstep:
-        masks = np.broadcast_to(np.asarray(members, np.uint64), len(group.threads)).view(np.int64)
-        meetings, firsts = classify((group.threads // run.team.wave, masks), len(masks))
-        sets = [group.threads[meetings == number] for number in range(len(firsts))]
-        ordering.meet([(threads, ordering.now, ordering.views[threads], threads) for threads in sets])
+    _checked_members(run, group, step)
+    if Flag.ORDERS in step.operation.flags:
+        run.ordering.moment(group.threads, "passes its wave's barrier", step.span)
+        _meet(run, group, step, Strength.within(step.operation.space))
 
 
-def _whole_waves(run: Run, group: Group, step: Step, width: int) -> int:
+def _meet(run: Run, group: Group, step: Step, strength: Strength) -> None:
+    """Under a guard the lanes meet for some inputs only, and that must not order anything for the others."""
+    if run.launch.kernel.lockstep or isinstance(group.guard, Terms):
+        return
+    threads, wave, members = group.threads, run.team.wave, members_of(run, group, step)
+    if np.all(members & (1 << wave) - 1 == (1 << wave) - 1) and len(threads) == wave * len(
+        set((threads // wave).tolist())
+    ):
+        run.ordering.meet_whole(threads, Scope.WAVE, strength)
+    else:
+        masks = np.broadcast_to(np.asarray(members, np.uint64), len(threads)).view(np.int64)
+        run.ordering.meet([threads[lanes] for lanes in partition(threads // wave, masks)], strength)
+
+
+def whole_sets(run: Run, group: Group, step: Step, width: int) -> int:
     """How many sets of `width` threads the group is. None may lack a thread."""
     threads = group.threads
     starts = threads[::width]
@@ -175,7 +190,7 @@ def _tile_routes(tile: Tile, waves: int) -> tuple[Route, Vector]:
 def _tile_access(run: Run, group: Group, step: Step, address: Value, displacement: int) -> tuple[Actors, Value]:
     tile, space = step.operation.data, step.operation.space
     assert isinstance(tile, Tile) and space is not None
-    way, offsets = _tile_routes(tile, _whole_waves(run, group, step, len(tile.lane[0])))
+    way, offsets = _tile_routes(tile, whole_sets(run, group, step, len(tile.lane[0])))
     repeat = route(stacked(len(tile.lane), len(group.threads)).lanes)
     actors = Actors(group.threads[repeat.lanes], values.take(group.guard, repeat))
     type, apply = integer(space.address_bits), run.semantics.apply
@@ -201,27 +216,32 @@ def _store_tile(run: Run, group: Group, step: Step, address: Value, displacement
     run.memory.store(actors, addresses, displacement, wanted._replace(align=wanted.size), [whole], step)
 
 
-@memoised
-def _matrix_routes(layout: Layout, sets: int) -> Ways:
-    """From the stacked registers of C, A and B to the operands c, a0, b0, ... of every element of D."""
-    width = len(layout.c[0])
-    starts = np.repeat(np.arange(sets) * width, width)
-    row, column = np.divmod(np.tile(layout.c, sets), layout.n)
+def holders(table: Table, sets: int) -> Vector:
+    """By set and by row-major index, where an element of a matrix is among its stacked registers."""
+    width = len(table[0])
+    element, lane = np.divmod(np.unique(table, return_index=True)[1], width)
+    return np.asarray(element * sets * width + lane + np.arange(sets)[:, None] * width)
 
-    def holding(held: Table, index: Vector) -> Route:
-        element, lane = np.divmod(np.unique(held, return_index=True)[1][index], width)
-        return route((element * sets * width + starts + lane).ravel())
 
+def dot_routes(layout: Layout, a: Vector, b: Vector, width: int) -> Ways:
+    """From C, A and B to the operands c, a0, b0, ... of every element of D. Each `width` lanes have their holders."""
+    owners = np.arange(len(a) * width) // width
+    row, column = np.divmod(np.tile(layout.c, len(owners) // len(layout.c[0])), layout.n)
     ways = [(0, route(np.arange(row.size)))]
     for k in range(layout.k):
-        ways += (1, holding(layout.a, row * layout.k + k)), (2, holding(layout.b, k * layout.n + column))
+        ways += (1, route(a[owners, row * layout.k + k].ravel())), (2, route(b[owners, k * layout.n + column].ravel()))
     return tuple(ways)
+
+
+@memoised
+def _matrix_routes(layout: Layout, sets: int) -> Ways:
+    return dot_routes(layout, holders(layout.a, sets), holders(layout.b, sets), len(layout.c[0]))
 
 
 def _matmul(run: Run, group: Group, step: Step, *elements: Value) -> list[Value]:
     layout, size = step.operation.data, len(group.threads)
     assert isinstance(layout, Layout)
-    ways = _matrix_routes(layout, _whole_waves(run, group, step, len(layout.c[0])))
+    ways = _matrix_routes(layout, whole_sets(run, group, step, len(layout.c[0])))
     a, b, c = elements[: len(layout.a)], elements[len(layout.a) : -len(layout.c)], elements[-len(layout.c) :]
     widths = type_of(step).bits, *[operand_type(step.operation).bits] * 2
     matrices = [values.gather(stacked(len(m), size), m, bits) for m, bits in zip((c, a, b), widths, strict=True)]
@@ -229,13 +249,70 @@ def _matmul(run: Run, group: Group, step: Step, *elements: Value) -> list[Value]
     return [values.take(whole, row) for row in rows(len(c), size)]
 
 
-COLLECTIVES: dict[Op, Effect] = {
+_COLLECTIVES: dict[Op, Effect] = {
     Op.PERMUTE: _permute,
     Op.BALLOT: _ballot,
     Op.CONVERGE: _converge,
     Op.LOAD_TILE: _load_tile,
     Op.STORE_TILE: _store_tile,
     Op.MATMUL: _matmul,
+}
+
+
+class Rendezvous:
+    """Runs collectives. Lanes that name each other may come to different instructions of one kind, and meet there."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._served = np.zeros(run.team.size, bool)  # has met apart, and has yet to take its result
+        self._results: dict[Operation, Value] = {}
+        self._tracks_progress = Op.PHASE_TEST in run.code.ops  # nothing else asks how far a thread has got
+
+    def gate(self, group: Group, step: Step) -> Ready:
+        if self._results and (served := self._served[group.threads]).any():
+            return served
+        return converged(self._run, group, step)
+
+    def perform(self, group: Group, step: Step, *operands: Value) -> Sequence[Value] | None:
+        if self._results and self._served[group.threads[0]]:
+            self._served[group.threads] = False
+            return [values.take(self._results[step.operation], route(group.threads))]
+        if self._tracks_progress and Flag.ORDERS not in step.operation.flags:
+            self._run.ordering.now += 1
+            _meet(self._run, group, step, Strength.PROGRESS)
+        return _COLLECTIVES[step.operation.op](self._run, group, step, *operands)
+
+    def join_apart(self) -> bool:
+        """Serve the waiting lanes whose partners all wait at such instructions. False if there are none."""
+        alike: dict[Operation, list[Group]] = defaultdict(list)
+        for group in self._run.groups:
+            operation = self._run.next_step(group).operation
+            if operation.op in MASKED and Flag.ALIGNED not in operation.flags and not isinstance(group.guard, Terms):
+                alike[operation].append(group)
+        return any(self._serve(*self._as_one(groups)) for groups in alike.values() if len(groups) > 1)
+
+    def _as_one(self, groups: Sequence[Group]) -> tuple[Group, Step]:
+        run, threads = self._run, np.sort(np.concatenate([group.threads for group in groups]))
+        step = run.next_step(groups[0])
+        frame = Frame([run.code.operands[operand] for operand in step.operands])
+        for place, operand in enumerate(frame.operands):
+            pieces = [(np.searchsorted(threads, g.threads), g.frame[run.next_step(g).operands[place]]) for g in groups]
+            frame[place] = values.merge(len(threads), pieces, operand.type.bits)
+        return Group(threads, frame=frame), evolve(step, operands=tuple(frame))
+
+    def _serve(self, group: Group, step: Step) -> bool:
+        members = np.flatnonzero(converged(self._run, group, step))
+        if len(members):
+            ready = group.view(members, 1)
+            (result,) = self.perform(ready, step, *(ready.frame[operand] for operand in step.operands)) or [0]
+            bits = step.operation.type.bits if step.operation.type else 1
+            self._results[step.operation] = values.merge(len(self._served), [(None, 0), (ready.threads, result)], bits)
+            self._served[ready.threads] = True
+        return bool(len(members))
+
+
+EFFECTS: dict[Op, Effect] = {
+    **dict.fromkeys(_COLLECTIVES, lambda run, *arguments: run.rendezvous.perform(*arguments)),
     Op.ACTIVE: _active,
 }
-GATES: dict[Op, Gate] = {op: converged for op in COLLECTIVES if op is not Op.ACTIVE}
+GATES: dict[Op, Gate] = dict.fromkeys(_COLLECTIVES, lambda run, group, step: run.rendezvous.gate(group, step))

@@ -95,18 +95,33 @@ class Op(enum.Enum):
     LOAD_TILE = "t* = a a"  # by a whole wave, through the Tile in `data`
     STORE_TILE = "= a a t*"
     COPY_ASYNC = "= 32 64 32"  # `data` bytes to shared from global memory; past the last operand they are zeros
+    # In bulk, to `space`: the far address (generic, or that of a tensor map), the shared one, the phased barrier that
+    # counts the bytes that come in, a mask of the blocks of the cluster that each get them, and the bytes or the corner.
+    COPY_BULK = "= 64 32 32 32 32"
+    COPY_TENSOR = "= 64 32 32 32 32*"
     COMMIT = "="  # closes a group of the thread's asynchronous operations in the queue `data`
     WAIT = "= 32"  # until no more than so many groups of the queue `data` are pending
-    FENCE = "="
+    FENCE = "="  # `data`, if any, is what it orders: "async" accesses, tensor "maps", barriers' "setup", a "matmul"
 
     # Threads together. The 64-bit operand is the mask of lanes that take part, unless they run in step.
     BARRIER = "= 32 32"  # its number, and how many threads it counts: 0 for all that have not exited
     BARRIER_COUNT = "32 = 32 32 1"  # also counts the threads whose last operand is true
+    ARRIVE = "="  # at the barrier of the cluster, which counts threads, or of the device, which counts blocks
+    AWAIT = "="  # what the thread has arrived at
+    PHASE_INIT = "= 32 32"  # a phased barrier in shared memory, for so many arrivals; 0 retires it
+    PHASE_ARRIVE = (
+        "64? = 32 32 32"  # with a count and bytes to expect, giving the phase; `data` may be "drop" or "copy"
+    )
+    PHASE_TEST = "1 = 32 32"  # whether the phase of this parity is over
     CONVERGE = "= 64"  # with ORDERS, a barrier among these lanes
     PERMUTE = "t = t 32 64"  # the value in the named lane; undefined if that lane takes no part
     BALLOT = "64 = 1 64"
     ACTIVE = "64 ="  # the lanes that happen to run together
     MATMUL = "t* = s* t*"  # D = A B + C, element by element, through the Layout in `data`
+    # The same on packed registers, in the queue "matmul". A and B each have four operands, for when they lie in shared
+    # memory: the start, the steps between rows of chunks and between sets of eight lines, and the bytes in a swizzled
+    # row. Then come whether C counts, A's registers if the Layout has a table for it, and C's.
+    MATMUL_ASYNC = "32* = 32* 1 32*"
 
     # What the frontend knows.
     CHECK = "= 1"  # a fault, which `data` describes, unless the operand is true
@@ -151,6 +166,7 @@ class Flag(enum.Flag):
     ALIGNED = enum.auto()  # every live lane of the wave must run this same instruction
     ARRIVE = enum.auto()  # count at the barrier, but do not wait
     ORDERS = enum.auto()  # orders memory accesses
+    WAITS = enum.auto()  # a poll that is repeated until the branch that ends its block is taken
     REAL_ONLY = enum.auto()  # on a NOTE: how the kernel rounds is left open, so only real semantics applies
 
 
@@ -167,6 +183,7 @@ class Space(enum.Enum):
 
 # A generic address is the address within a space plus that space's window.
 WINDOWS = {Space.GLOBAL: 0, Space.SHARED: 1 << 60, Space.LOCAL: 1 << 61}
+PEER = 1 << 26  # a shared address in the block of rank r in the cluster is one of its own, plus r + 1 times this
 
 
 class Order(enum.Enum):
@@ -187,8 +204,10 @@ class Scope(enum.IntEnum):
 
 
 SPECIALS = (
-    *(f"{name}.{axis}" for name in ("thread", "block", "block_dim", "grid_dim") for axis in "xyz"),
+    *(f"{name}.{axis}" for name in ("thread", "block", "block_dim", "grid_dim", "cluster_dim") for axis in "xyz"),
     "lane",
+    "cooperative",
+    "clock",
     "shared_bytes",
 )
 
@@ -218,6 +237,7 @@ class Layout:
     b: Table
     c: Table
     unit: str
+    transposed: tuple[bool, bool] = (False, False)  # whether A and B, in shared memory, run across k and not along it
 
 
 @frozen(cache_hash=True)

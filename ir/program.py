@@ -92,6 +92,7 @@ class Kernel:
     block_dim: tuple[int, int, int] | None = None  # the only one that it may be launched with
     max_threads: int = 1024
     cluster: tuple[int, int, int] | None = None
+    shared_window: int | None = None  # what its shared addresses must stay below, if it keeps only their low bits
     code: str | None = field(default=None, eq=False, repr=False)  # what a GPU's driver can load, to reproduce a failure
 
 

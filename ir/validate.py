@@ -17,7 +17,7 @@ _DATA: dict[Op, type] = {
     **dict.fromkeys((Op.EXTRACT, Op.COPY_ASYNC), int),
     **dict.fromkeys((Op.ADDRESS, Op.CALL, Op.CHECK, Op.NOTE, Op.UNSUPPORTED, Op.COMMIT, Op.WAIT), str),
     **dict.fromkeys((Op.LOAD_TILE, Op.STORE_TILE), Tile),
-    Op.MATMUL: Layout,
+    **dict.fromkeys((Op.MATMUL, Op.MATMUL_ASYNC), Layout),
 }
 
 Widths = tuple[int, ...]
@@ -135,7 +135,7 @@ def _side_condition(operation: Operation, results: Widths, operands: Widths) -> 
         case _, Tile(lane, offset) if not len(lane) == len(offset) == len(results) + len(operands) - 2:
             return "the tile does not have a row for each element"
         case _, Layout(m, n, k, a, b, c):
-            if len(results) != len(c) or len(operands) != len(a) + len(b) + len(c):
+            if operation.op is Op.MATMUL and (len(results), len(operands)) != (len(c), len(a) + len(b) + len(c)):
                 return "the layout does not have a row for each element"
             if not all(_covers(table, size) for table, size in ((a, m * k), (b, k * n), (c, m * n)) if table):
                 return "the layout does not cover its matrices"

@@ -49,8 +49,10 @@ class Builder:
 
     # Values.
 
-    def emit(self, operation: Operation, *operands: Operand, results: int = 0) -> tuple[Register, ...]:
-        registers = tuple([Register(self.fresh(), operation.type or BOOL) for _ in range(results)])
+    def emit(
+        self, operation: Operation, *operands: Operand, results: int = 0, type: Type | None = None
+    ) -> tuple[Register, ...]:
+        registers = tuple([Register(self.fresh(), type or operation.type or BOOL) for _ in range(results)])
         self._steps.append((operation, registers, operands))
         return registers
 

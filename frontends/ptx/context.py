@@ -22,6 +22,8 @@ _SPECIALS = {
         for register, name in (("tid", "thread"), ("ntid", "block_dim"), ("ctaid", "block"), ("nctaid", "grid_dim"))
         for axis in "xyz"
     },
+    **{f"%cluster_nctaid.{axis}": f"cluster_dim.{axis}" for axis in "xyz"},
+    **dict.fromkeys(("%clock", "%clock64", "%globaltimer", "%globaltimer_lo"), "clock"),
     "%laneid": "lane",
     "%dynamic_smem_size": "shared_bytes",
 }
@@ -151,6 +153,8 @@ class Context(Builder):
     def _special(self, name: str) -> Operand | None:
         if name in _SPECIALS:
             return self.special(_SPECIALS[name])
+        if name in DERIVED:
+            return DERIVED[name](self)
         if found := _LANE_MASKS.get(name.removeprefix("%lanemask_")) if name[0] == "%" else None:
             mask = self.compute(Op.SHL, constant(found[0]), self.special("lane"))
             return self.compute(Op.XOR, mask, -1) if found[1] else mask
@@ -238,6 +242,7 @@ class Context(Builder):
 
 Rule = Callable[[Context], None]
 RULES: dict[str, Rule] = {}
+DERIVED: dict[str, Callable[[Context], Operand]] = {}  # special registers that are computed from others
 
 
 def rule(*names: str) -> Callable[[Rule], Rule]:

@@ -13,6 +13,8 @@ from equikern.frontends.ptx.origins import Origins
 from equikern.frontends.ptx.parser import MAX_NESTING
 from equikern.frontends.ptx.rules import RULES
 from equikern.frontends.ptx.rules.bits import BITS
+from equikern.frontends.ptx.rules.clusters import with_grid_barriers
+from equikern.frontends.ptx.rules.warpgroups import shared_window
 from equikern.frontends.ptx.scopes import KernelParameter, Scope, Target, element_of, size_of
 from equikern.ir.ops import Op
 from equikern.ir.program import Kernel, Module, Parameter, Register
@@ -63,7 +65,7 @@ class _Walker:
         c.scope = Scope(self.module)
         c.scope.names.update((p.name, KernelParameter(p.name, p.size)) for p in parameters)
         self.body(entry, outermost=True)
-        blocks = c.finish()
+        blocks = with_grid_barriers(c.finish())
         return Kernel(
             entry.name,
             parameters,
@@ -73,6 +75,7 @@ class _Walker:
             block_dim=_dimensions(entry, "reqntid", span),
             max_threads=min(1024, math.prod(_dimensions(entry, "maxntid", span) or (1024,))),
             cluster=_dimensions(entry, "reqnctapercluster", span),
+            shared_window=shared_window(blocks),
             code=text,
         )
 

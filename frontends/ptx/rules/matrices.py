@@ -61,7 +61,7 @@ def _extent(matrix: str, shape: Shape) -> tuple[int, int]:
 
 
 @functools.cache
-def _fragment(matrix: str, shape: Shape, type: Type) -> Table:
+def fragment_table(matrix: str, shape: Shape, type: Type) -> Table:
     """Which element each lane holds. Tiles follow each other down the columns."""
     rows, columns = _extent(matrix, shape)
     run = _packing(type) if matrix in "ab" else 2
@@ -80,7 +80,7 @@ def _fragment(matrix: str, shape: Shape, type: Type) -> Table:
 
 @functools.cache
 def _layout(shape: Shape, source: Type, result: Type, unit: str) -> Layout:
-    a, b, c = _fragment("a", shape, source), _fragment("b", shape, source), _fragment("c", shape, result)
+    a, b, c = fragment_table("a", shape, source), fragment_table("b", shape, source), fragment_table("c", shape, result)
     return Layout(*shape, a, b, c, unit)
 
 
@@ -180,7 +180,7 @@ def _wmma_registers(matrix: str, type: Type) -> int | None:
 @functools.cache
 def _lines(matrix: str, shape: Shape, type: Type, row_major: bool) -> Tile:
     """Each lane gives the start of one row of the matrix, or of one column."""
-    fragment, columns = _fragment(matrix, shape, type), _extent(matrix, shape)[1]
+    fragment, columns = fragment_table(matrix, shape, type), _extent(matrix, shape)[1]
 
     def place(element: int, lane: int) -> tuple[int, int]:
         row, column = divmod(fragment[element][lane], columns)

@@ -16,7 +16,13 @@ from equikern.ir.ops import WINDOWS, Flag, Op, Operation, Order, Scope, Space
 from equikern.ir.program import Operand, Register
 from equikern.ir.types import BOOL, F32, I32, I64, Type
 
-SPACES = {"global": Space.GLOBAL, "shared": Space.SHARED, "shared::cta": Space.SHARED, "local": Space.LOCAL}
+SPACES = {
+    "global": Space.GLOBAL,
+    "shared": Space.SHARED,
+    "shared::cta": Space.SHARED,
+    "shared::cluster": Space.SHARED,
+    "local": Space.LOCAL,
+}
 SCOPES = {"cta": Scope.BLOCK, "cluster": Scope.CLUSTER, "gpu": Scope.DEVICE, "sys": Scope.DEVICE}
 ORDERS = {"relaxed": Order.RELAXED, "acquire": Order.ACQUIRE, "release": Order.RELEASE, "acq_rel": Order.ACQ_REL}
 
@@ -39,7 +45,7 @@ _FLOAT_ATOMICS: dict[str, Op | str] = {"add": Op.FADD, "min": Op.FMIN, "max": Op
 _QUEUE = "copy"
 
 
-def _without_hints(c: Context) -> None:
+def without_hints(c: Context) -> None:
     """Caching changes no value. A cache policy comes as a last operand."""
     while c.take(_CACHE_HINTS):
         pass
@@ -78,7 +84,7 @@ def _read_parameter(c: Context, parameter: KernelParameter | CallParameter, offs
 @rule("ld", "ldu")
 def load(c: Context) -> None:
     kind, count = _shape(c)
-    _without_hints(c)
+    without_hints(c)
     type, (result, place) = kind.register, c.operands(2)
     values: Sequence[Operand]
     if found := _parameter(c, place):
@@ -93,7 +99,7 @@ def load(c: Context) -> None:
 @rule("st")
 def store(c: Context) -> None:
     kind, count = _shape(c)
-    _without_hints(c)
+    without_hints(c)
     type, (place, source) = kind.register, c.operands(2)
     if "_" in (items := c.items(source, count)):
         raise Unsupported
@@ -126,7 +132,7 @@ def is_in_space(c: Context) -> None:
 def atomic(c: Context) -> None:
     """A vector or packed form is atomic element by element."""
     kind, count = c.kind(_STORED), c.choose(_VECTORS, 1)
-    _without_hints(c)
+    without_hints(c)
     type, space = kind.element, c.choose(SPACES, Space.GENERIC)
     action = c.choose(_FLOAT_ATOMICS if type.is_float else _ATOMICS)
     flags = kind.sign if action in (Op.MIN, Op.MAX) else Flag.NONE
@@ -169,7 +175,7 @@ def copy_async(c: Context) -> None:
     if not c.take(("shared", "shared::cta")):
         raise Unsupported
     c.require("global")
-    _without_hints(c)
+    without_hints(c)
     target, source, size, *rest = c.operands(3, optional=1)
     if not isinstance(size, int) or size not in (4, 8, 16):
         raise Unsupported
@@ -210,7 +216,7 @@ def wait_for_all(c: Context) -> None:
 def hint(c: Context) -> None:
     """These change only how long things take. A prefetch never faults."""
     c.operands(1)
-    while c.take(_CACHE_HINTS | {"global", "local", "L1", "L2", "u32", "mask"}):
+    while c.take(_CACHE_HINTS | {"tensormap", "param", "const", "global", "local", "L1", "L2", "u32", "mask"}):
         pass
 
 

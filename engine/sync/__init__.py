@@ -1,0 +1,1 @@
+"""Synchronisation: one model of ordering, the primitives that build on it, and the search through schedules."""

@@ -1,0 +1,241 @@
+"""Phased barriers: objects in shared memory that count arrivals and bytes, and are asked for the parity of a phase.
+
+The run takes one schedule. Every other gives each arrival the same phase, and each wait the same one to wait for, if
+
+* whatever counts toward a phase comes after the end of the phase before;
+* bytes are announced before the arrivals that could end the phase without them;
+* a wait comes after the end of the phase before its own, and before the end of the phase after it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from attrs import define, field
+
+from equikern.engine.addresses import Request, Site
+from equikern.engine.code import Step
+from equikern.engine.effects import Effect, Gate, Ready
+from equikern.engine.groups import Actors, Group
+from equikern.engine.sync.ordering import Access, Clock, Moment, Plane, Signal, Strength, joined, partition
+from equikern.engine.sync.spins import Sequel
+from equikern.ir.ops import Flag, Op, Operation, Order, Scope, Space
+from equikern.ir.source import Span
+from equikern.ir.types import I64
+from equikern.semantics import values
+from equikern.semantics.integers import Bits
+from equikern.semantics.lanes import Vector
+from equikern.semantics.values import Value
+
+if TYPE_CHECKING:
+    from equikern.engine.executor import Run
+
+SIZE = 8
+MAX_COUNT = (1 << 20) - 1
+_TOUCH = Operation(Op.PHASE_TEST, order=Order.RELAXED, scope=Scope.CLUSTER)  # how the object's bytes are accessed
+_NARROW = "an mbarrier orders accesses across its cluster, also where its scope is given as the block"
+
+
+@define
+class Phase:
+    number: int
+    pending: int  # arrivals
+    bytes: int = 0  # announced and not landed; below zero if they land first
+    arrivals: Clock = field(factory=dict)
+    clock: Clock = field(factory=dict)  # with the copies
+    last: Moment | None = None
+    promises: list[Moment] = field(factory=list)  # announcements that come with no arrival
+    waits: list[Moment] = field(factory=list)
+
+
+@define(eq=False)
+class Barrier:
+    """Its agent's time is the number of phases that have ended."""
+
+    name: str
+    block: int
+    agent: int
+    expected: int
+    setups: list[Moment]
+    current: Phase
+    ended: Phase
+    uses: list[Moment] = field(factory=list)
+
+
+class Phases:
+    def __init__(self, run: Run) -> None:
+        self._run, self._ordering = run, run.ordering
+        self._barriers: dict[tuple[object, int], Barrier] = {}  # by region and offset
+
+    def _request(self, span: Span, writes: bool = False) -> Request:
+        return Request(Space.SHARED, SIZE, SIZE, writes, span)
+
+    def _places(self, actors: Actors, address: Value, span: Span) -> Iterator[tuple[Site, int, Vector]]:
+        """Each object that is named: its site, its offset there, and the lanes that name it."""
+        for site in self._run.memory.sites(actors, address, 0, self._request(span)):
+            for members in partition(site.footprint.offsets):
+                lanes = members if site.members is None else site.members[members]
+                yield site, int(site.footprint.offsets[members[0]]), lanes
+
+    def _named(self, actors: Actors, address: Value, span: Span) -> Iterator[tuple[Barrier, Vector]]:
+        for site, offset, lanes in self._places(actors, address, span):
+            barrier, origin = self._barriers.get((site.region, offset)), site.region.at(()).origin(offset)[0]
+            if barrier and isinstance(origin, tuple) and origin[0].operation is _TOUCH:
+                yield barrier, lanes
+            else:
+                action = f"uses a barrier in {site.region.name} that is not initialised"
+                self._run.safety.forbid(actors.only(lanes), 1, "barrier", span, lambda _: action)  # noqa: B023
+
+    def _using(self, actors: Actors, address: Value, verb: str, span: Span) -> Iterator[tuple[Barrier, Vector, Moment]]:
+        for site in self._run.memory.sites(actors, address, 0, self._request(span)):
+            self._run.memory.log(site, actors, _TOUCH, span, None)
+        for barrier, lanes in self._named(actors, address, span):
+            moment = self._ordering.moment(actors.threads[lanes], f"{verb} {barrier.name}", span)
+            self._require_after(barrier.setups, moment, Plane.SETUP, "a barrier may be used before it is initialised")
+            barrier.uses.append(moment)
+            yield barrier, lanes, moment
+
+    def _require_after(self, earlier: Sequence[Moment], later: Moment, plane: Plane, detail: str) -> None:
+        for moment in earlier:
+            if found := self._ordering.unaware(later.threads, moment.threads, moment.time, plane):
+                pair = moment._replace(threads=np.array(found[1:])), later._replace(threads=np.array(found[:1]))
+                self._run.fail("barrier", detail, pair)
+
+    def _require_ended(self, barrier: Barrier, phases: int, moment: Moment, detail: str) -> None:
+        if phases > 0 and (
+            found := self._ordering.unaware(moment.threads, np.array([barrier.agent]), phases, Plane.REACHED)
+        ):
+            self._run.fail(
+                "phase", detail, [*filter(None, [barrier.ended.last]), moment._replace(threads=np.array(found[:1]))]
+            )
+
+    def initialise(self, group: Group, step: Step, address: Value, count: Value) -> None:
+        """A count of zero retires the object."""
+        run, span = self._run, step.span
+        run.require_unguarded(group, span)
+        counts = run.known(group, count, "the count of a barrier", span)
+        opaque = values.undefined(I64, "it is the state of a barrier", span)
+        for site in run.memory.sites(group, address, 0, self._request(span, writes=True)):
+            access = run.memory.log(site, group, _TOUCH, span, [0])
+            site.region.at(()).store(site.footprint.offsets, [opaque], SIZE, (access, None))
+        for site, offset, lanes in self._places(group, address, span):
+            block, byte = divmod(offset, site.region.pitch)
+            name, expected = f"the barrier at byte {byte} of {site.region.name}", int(counts[lanes[0]])
+            moment = self._ordering.moment(
+                group.threads[lanes], f"{'initialises' if expected else 'retires'} {name}", span
+            )
+            old = self._barriers.pop((site.region, offset), None)
+            if old:
+                self._require_after(old.uses, moment, Plane.REACHED, "a barrier may be reset while it is in use")
+            rivals = old.setups if old and not old.uses else []
+            if expected > MAX_COUNT or (counts[lanes] != expected).any():
+                run.fail("barrier", "a barrier is given no one valid count", [moment])
+            if rivals and old and old.expected != expected:
+                self._require_after(rivals, moment, Plane.REACHED, "a barrier is given two counts")
+            if expected:
+                phases = Phase(0, expected), Phase(-1, 0)
+                barrier = Barrier(name, block, self._ordering.new_agent(), expected, [*rivals, moment], *phases)
+                self._barriers[site.region, offset] = barrier
+
+    def arrive(self, group: Group, step: Step, address: Value, count: Value, announced: Value) -> list[Value]:
+        run, operation, tokens = self._run, step.operation, np.zeros(len(group.threads), np.uint64)
+        run.require_unguarded(group, step.span)
+        counts, sizes = (run.known(group, value, "a count at a barrier", step.span) for value in (count, announced))
+        for barrier, lanes, moment in self._using(group, address, "arrives at", step.span):
+            phase, arriving = self._join(barrier, moment), int(counts[lanes].sum())
+            tokens[lanes] = phase.number
+            if arriving > phase.pending:
+                run.fail("phase", "a phase of a barrier gets more arrivals than it expects", [moment])
+            if operation.scope < Scope.CLUSTER and (moment.threads // run.team.stride != barrier.block).any():
+                run.problem.proof.assume(_NARROW)
+            if operation.data == "copy":
+                run.queues.signal(moment.threads, "copy", barrier.agent, phase.number + 1)
+                clock = self._ordering.publish(moment.threads, Strength.PROGRESS)
+            else:
+                clock = run.fences.arrival(moment.threads, operation)
+            barrier.expected -= arriving * (operation.data == "drop")
+            phase.pending, phase.bytes = phase.pending - arriving, phase.bytes + int(sizes[lanes].sum())
+            phase.clock = joined(phase.clock, clock)
+            if arriving:
+                phase.arrivals = joined(phase.arrivals, clock)
+            else:
+                phase.promises.append(moment)
+            self._advance(barrier)
+        return [tokens]
+
+    def land(self, issuer: Actors, address: Value, size: int, accesses: Sequence[Access], span: Span) -> None:
+        """The bytes of one thread's copy count toward a barrier, whose phase then tells that these accesses are over."""
+        for barrier, _, moment in self._using(issuer, address, f"starts a copy of {size} bytes toward", span):
+            phase = self._join(barrier, moment)
+            for access in accesses:
+                lanes = len(access.footprint.threads)
+                access.signal = Signal(np.full(lanes, barrier.agent), np.full(lanes, phase.number + 1))
+            phase.bytes -= size
+            phase.clock = joined(phase.clock, self._ordering.publish(moment.threads, Strength.PROGRESS))
+            self._advance(barrier)
+
+    def _join(self, barrier: Barrier, moment: Moment) -> Phase:
+        detail = "a phase of a barrier can end, and the next begin, before anyone has waited for it"
+        self._require_ended(barrier, barrier.current.number, moment, detail)
+        barrier.current.last = moment
+        return barrier.current
+
+    def _advance(self, barrier: Barrier) -> None:
+        phase = barrier.current
+        if phase.pending or phase.bytes:
+            return
+        self._require_before(phase.promises, phase, phase.arrivals, "a phase can end before its bytes are announced")
+        late = "a barrier can advance a generation past a thread that waits for it"
+        self._require_before(barrier.ended.waits, phase, phase.clock, late)
+        phase.clock = joined(phase.clock, self._ordering.reading(barrier.agent, phase.number + 1))
+        barrier.ended, barrier.current = phase, Phase(phase.number + 1, barrier.expected)
+        self._run.progress()
+
+    def _require_before(self, moments: Sequence[Moment], phase: Phase, clock: Clock, detail: str) -> None:
+        assert phase.last is not None
+        for moment in moments:
+            late = moment.threads[~self._ordering.covers(clock, moment.threads, moment.time, Plane.REACHED)]
+            if len(late):
+                self._run.fail("phase", detail, [phase.last, moment._replace(threads=late)])
+
+    def _is_over(self, group: Group, address: Value, parity: Value, span: Span) -> Bits:
+        parities, over = self._run.known(group, parity, "a phase", span), np.zeros(len(group.threads), np.uint64)
+        for barrier, lanes in self._named(group, address, span):
+            over[lanes] = (parities[lanes] ^ barrier.current.number) & 1
+        return over
+
+    def gate(self, group: Group, step: Step) -> Ready:
+        self._run.require_unguarded(group, step.span)
+        address, parity = (group.frame[operand] for operand in step.operands)
+        over = self._is_over(group, address, parity, step.span)
+        if Flag.WAITS in step.operation.flags and np.all(Sequel(self._run, group).leaves(over) == over):
+            return np.asarray(over, bool)
+        return bool(np.all(over)) or self._run.give_way(group)
+
+    def test(self, group: Group, step: Step, address: Value, parity: Value) -> list[Value]:
+        run, over = self._run, np.asarray(self._is_over(group, address, parity, step.span))
+        waits = Flag.WAITS in step.operation.flags and np.all(Sequel(run, group).leaves(0) == 0)
+        for barrier, lanes, moment in self._using(group, address, "waits at", step.span):
+            phase, agent = barrier.ended, np.array([barrier.agent])
+            if waits:
+                early = "a thread can wait for a generation of a barrier before the one ahead of it has ended"
+                self._require_ended(barrier, phase.number, moment, early)
+                phase.waits.append(moment)
+            elif not over[lanes].all() or self._ordering.unaware(
+                moment.threads, agent, phase.number + 1, Plane.REACHED
+            ):
+                run.problem.schedules.doubt("what this test of a barrier finds", step.span)
+            else:
+                phase.waits.append(moment)
+            run.fences.departure(moment.threads[over[lanes] == 1], step.operation, phase.clock)
+        return [over]
+
+
+EFFECTS: dict[Op, Effect] = {
+    Op.PHASE_INIT: lambda run, *arguments: run.phases.initialise(*arguments),
+    Op.PHASE_ARRIVE: lambda run, *arguments: run.phases.arrive(*arguments),
+    Op.PHASE_TEST: lambda run, *arguments: run.phases.test(*arguments),
+}
+GATES: dict[Op, Gate] = {Op.PHASE_TEST: lambda run, group, step: run.phases.gate(group, step)}

@@ -1,0 +1,196 @@
+"""Finding two accesses to one byte, at least one a write, that nothing orders."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from attrs import define
+
+from equikern.engine.regions import Region
+from equikern.engine.sync.ordering import PENDING, Access, Flags, Moment, Plane, partition
+from equikern.ir.ops import Op, Order, Scope
+from equikern.ir.source import Stuck
+from equikern.ir.types import BOOL, integer
+from equikern.semantics import rewrite, values
+from equikern.semantics.evaluate import Point
+from equikern.semantics.lanes import Vector, classify
+from equikern.semantics.memo import table
+from equikern.semantics.terms import Bundle, Term, node
+
+if TYPE_CHECKING:
+    from equikern.engine.executor import Run
+
+MAX_PAIRS = 1 << 22
+Pairs = tuple[Vector, Vector]
+
+_touches: dict[tuple[object, ...], Touches | None] = table()
+
+
+def plane_of(region: Region) -> Plane:
+    return Plane.SHARED if region.sharers else Plane.GLOBAL
+
+
+def atomic_scope(access: Access) -> Scope:
+    """The threads among which an access is atomic."""
+    return Scope.THREAD if access.operation.order is Order.WEAK else access.operation.scope
+
+
+def deed(access: Access, lane: int, place: str) -> Moment:
+    verb = "reads" if access.stored is None else "writes"
+    manner = "" if access.done is None else " asynchronously"
+    return Moment(access.footprint.threads[lane : lane + 1], access.time, f"{verb} {place}{manner}", access.span)
+
+
+@define(eq=False, slots=False)
+class Touches:
+    """One entry for each cell that each lane of each access touches, by cell and then by time.
+
+    It depends only on the footprints, so a loop that repeats them builds it once.
+    """
+
+    cell: Vector
+    access: Vector
+    lane: Vector
+    slot: Vector  # the lane's place among the lanes of all the accesses
+    writes: Flags
+
+    @staticmethod
+    def contested(log: Sequence[Access]) -> Touches | None:
+        """Only the cells that are written, and touched by more than one thread or copy in flight."""
+        granule = min(access.footprint.size & -access.footprint.size for access in log)
+        columns = []
+        for number, access in enumerate(log):
+            footprint = access.footprint
+            cells = footprint.offsets // granule + np.arange(footprint.size // granule)[:, None]
+            agents = footprint.threads if access.done is None else footprint.threads + (number + 1 << 32)
+            columns.append(np.stack(np.broadcast_arrays(cells, agents, number, np.arange(len(agents)))).reshape(4, -1))
+        cell, agent, owner, lane = np.concatenate(columns, axis=1)
+        writes = np.array([access.stored is not None for access in log])[owner]
+        chosen = np.flatnonzero(np.isin(cell, cell[writes]))
+        chosen = chosen[np.argsort(cell[chosen], kind="stable")]
+        rivals = (np.diff(cell[chosen]) == 0) & (np.diff(agent[chosen]) != 0)
+        chosen = chosen[np.isin(cell[chosen], cell[chosen[1:][rivals]])]
+        starts = np.cumsum([0, *(len(access.footprint.threads) for access in log)])
+        owner, lane = owner[chosen], lane[chosen]
+        return Touches(cell[chosen], owner, lane, starts[owner] + lane, writes[chosen]) if len(chosen) else None
+
+    @cached_property
+    def neighbours(self) -> Pairs:
+        """Each touch with the writes just before and after it. Order is transitive, so these decide a cell."""
+        entries, writes = np.arange(len(self.cell)), np.flatnonzero(self.writes)
+        earlier = writes[np.maximum(np.searchsorted(writes, entries) - 1, 0)]
+        later = writes[np.minimum(np.searchsorted(writes, entries, side="right"), len(writes) - 1)]
+        first, second = np.concatenate((earlier, entries)), np.concatenate((entries, later))
+        kept = (first < second) & (self.cell[first] == self.cell[second])
+        return first[kept], second[kept]
+
+    def pairs(self, left: Flags, right: Flags) -> Pairs:
+        """All pairs of one touch from each set at one cell, the earlier first."""
+        ours, theirs = np.flatnonzero(left), np.flatnonzero(right)
+        low, high = (np.searchsorted(self.cell[theirs], self.cell[ours], side=side) for side in ("left", "right"))
+        counts = high - low
+        if counts.sum() > MAX_PAIRS:
+            raise Stuck("too many unordered accesses to one place")
+        a, b = np.repeat(ours, counts), theirs[np.arange(counts.sum()) + np.repeat(high - np.cumsum(counts), counts)]
+        once = (a < b) | ~(left[b] & right[a])
+        return np.minimum(a, b)[once], np.maximum(a, b)[once]
+
+
+class Races:
+    def __init__(self, run: Run) -> None:
+        self._run, self._team, self._safety = run, run.team, run.safety
+        self._widest = next(
+            s for s in Scope if s >= Scope.BLOCK and not self._team.domains(self._team.threads, s).any()
+        )
+
+    def check(self, region: Region, log: Sequence[Access]) -> None:
+        """Atomic accesses do not race with each other. Whether their order matters is for `contests` to say."""
+        atomic = np.array([atomic_scope(access) >= self._widest for access in log])
+        if all(access.stored is None for access in log) or atomic.all():
+            return
+        key = tuple((access.footprint, access.stored is None, access.done is None) for access in log)
+        if key not in _touches:
+            _touches[key] = Touches.contested(log)
+        if touches := _touches[key]:
+            first, second = self._unordered(log, touches, atomic[touches.access], plane_of(region))
+            if len(first):
+                self._judge(region.name, log, touches, first, second)
+
+    def _unordered(self, log: Sequence[Access], touches: Touches, atomic: Flags, plane: Plane) -> Pairs:
+        ordered = self._order(log, touches, plane)
+        first, second = touches.neighbours
+        open_cells = touches.cell[first[~ordered(first, second)]]
+        if not len(open_cells):
+            return open_cells, open_cells
+        suspect = np.isin(touches.cell, open_cells)
+        plain, writes = suspect & ~atomic, touches.writes
+        found = touches.pairs(plain & writes, suspect), touches.pairs(plain & ~writes, suspect & atomic & writes)
+        first, second = (np.concatenate(side) for side in zip(*found, strict=True))
+        unordered = ~ordered(first, second)
+        return first[unordered], second[unordered]
+
+    def _order(self, log: Sequence[Access], touches: Touches, plane: Plane) -> Callable[[Vector, Vector], Flags]:
+        """Whether one touch has ended before another starts."""
+        before, starts = self._run.ordering.before, np.array([access.time for access in log])
+        threads = np.concatenate([access.footprint.threads for access in log])
+        views = np.concatenate([access.views[access.footprint.threads] for access in log])
+        endings = [(threads, np.concatenate([access.ends for access in log]))]
+        if any(access.signal for access in log):
+            signals = [a.signal or (a.footprint.threads, np.full(len(a.footprint.threads), PENDING)) for a in log]
+            agents, times = map(np.concatenate, zip(*signals, strict=True))
+            endings.append((agents, times))
+
+        def ordered(first: Vector, second: Vector) -> Flags:
+            a, b, start = touches.slot[first], touches.slot[second], starts[touches.access[second]]
+            ways = [before(agents[a], ends[a], threads[b], start, views[b], plane) for agents, ends in endings]
+            return np.asarray(np.logical_or.reduce(ways))
+
+        return ordered
+
+    def _judge(self, name: str, log: Sequence[Access], touches: Touches, first: Vector, second: Vector) -> None:
+        for members in partition(touches.access[first], touches.access[second]):
+            a, b = log[touches.access[first[members[0]]]], log[touches.access[second[members[0]]]]
+            left, right = touches.lane[first[members]], touches.lane[second[members]]
+            if (scope := min(atomic_scope(a), atomic_scope(b))) >= Scope.BLOCK:
+                ours, theirs = a.footprint.threads[left], b.footprint.threads[right]
+                apart = self._team.domains(ours, scope) != self._team.domains(theirs, scope)
+                left, right = left[apart], right[apart]
+            if len(left) and (found := self._harmful(a, left, b, right)):
+                self._report(name, a, b, *found)
+
+    def _harmful(self, a: Access, left: Vector, b: Access, right: Vector) -> tuple[int, int, Point] | None:
+        """Of these pairs of lanes, one that can both act, unless they are plain writes of one value."""
+        plain = all(x.stored is not None and x.operation.op is not Op.ATOMIC for x in (a, b))
+        comparable = plain and a.footprint.size == b.footprint.size and len(a.stored or ()) == len(b.stored or ())
+        (facts_a, kinds_a), (facts_b, kinds_b) = _described(a, left, comparable), _described(b, right, comparable)
+        aligned = a.footprint.offsets[left] == b.footprint.offsets[right]
+        for pair in classify((kinds_a, kinds_b, aligned.astype(np.int64)), len(left))[1].tolist():
+            (guard_a, *xs), (guard_b, *ys) = facts_a[kinds_a[pair]].operands, facts_b[kinds_b[pair]].operands
+            given = rewrite.both(guard_a, guard_b)
+            if comparable and aligned[pair]:
+                points = (self._safety.differ(x, y, given) for x, y in zip(xs, ys, strict=True) if x != y)
+                point = next(filter(None, points), None)
+            else:
+                point = self._safety.possible(given)
+            if point:
+                return int(left[pair]), int(right[pair]), point
+        return None
+
+    def _report(self, name: str, a: Access, b: Access, left: int, right: int, point: Point) -> None:
+        place = f"byte {max(a.footprint.offsets[left], b.footprint.offsets[right])} of {name}"
+        first, second = ("read" if access.stored is None else "write" for access in (a, b))
+        detail = f"a {first} and a {second} of {name} are not ordered"
+        self._run.fail("race", detail, [deed(a, left, place), deed(b, right, place)], point)
+
+
+def _described(access: Access, members: Vector, with_values: bool) -> tuple[list[Term], Vector]:
+    """The distinct bundles of guard and stored values among some lanes, and which one each lane has."""
+    stored = access.stored if with_values and access.stored else ()
+    type = integer(8 * access.footprint.size // len(stored)) if stored else BOOL
+    columns = [values.as_terms(access.guard, BOOL), *(values.as_terms(value, type) for value in stored)]
+    kinds, firsts = classify((row[members] for column in columns for row in column.pattern.rows()), len(members))
+    rows = zip(*(column.at(members[firsts]) for column in columns), strict=True)
+    return [node(Bundle(), row) for row in rows], kinds

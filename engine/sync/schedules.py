@@ -1,0 +1,74 @@
+"""The schedules that a proof must go through, where the order of atomic operations decides what a kernel does."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+
+from attrs import define, field, frozen
+
+from equikern.ir.source import Span, Stuck
+
+MAX_SCHEDULES = 2000
+LAST_TRIES = 16  # when there are too many to prove anything, a few may still show a fault
+
+
+@frozen
+class Schedule:
+    """How threads take the contested instructions of one launch.
+
+    Those in `turns` go first, one after another. The `winners` go after all others, and they alone acquire.
+    """
+
+    turns: tuple[int, ...] = ()
+    winners: frozenset[int] = frozenset()
+
+
+Plan = tuple[tuple[int, Schedule], ...]  # by the launch's identity
+
+
+@define
+class Schedules:
+    """Outlives the runs of one verification. The interpreter's is not `hostile`: it does as hardware usually does."""
+
+    hostile: bool = False
+    contested: set[Span] = field(factory=set)
+    current: Mapping[int, Schedule] = field(factory=dict)
+    unsettled: Stuck | None = None  # why the schedules taken do not stand for all
+    _pending: deque[Plan] = field(factory=deque)
+    _seen: set[Plan] = field(factory=set)
+    _fresh: set[Span] = field(factory=set)
+    _tries: int = LAST_TRIES
+
+    def doubt(self, what: str, span: Span) -> None:
+        """The run may go on, since its schedule is legal and a fault in it is real. It can prove nothing."""
+        self.unsettled = self.unsettled or Stuck(f"{what} depends on the schedule", span)
+
+    def contest(self, spans: set[Span]) -> bool:
+        """Whether these instructions could be dictated to in this run. If not, the search will start again."""
+        self._fresh |= spans - self.contested
+        return not self._fresh
+
+    def propose(self, launch: int, schedules: Iterable[Schedule], span: Span) -> None:
+        for schedule in schedules:
+            if len(self._seen) >= MAX_SCHEDULES:
+                self.doubt(f"with over {MAX_SCHEDULES} orders to try, what atomic operations do", span)
+                return
+            if (
+                plan := tuple(sorted({**self.current, launch: schedule}.items(), key=lambda p: p[0]))
+            ) not in self._seen:
+                self._seen.add(plan)
+                self._pending.append(plan)
+
+    def advance(self) -> bool:
+        """Move on to a schedule that is still to be tried, if there is one. Raises `Stuck` if some are out of reach."""
+        self._tries -= self.unsettled is not None
+        if self._fresh:
+            self.contested |= self._fresh
+            self._fresh, self._pending, self._seen = set(), deque([()]), set()
+        if self._pending and self._tries > 0:
+            self.current = dict(self._pending.popleft())
+            return True
+        if self.unsettled:
+            raise self.unsettled
+        return False

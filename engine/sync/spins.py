@@ -1,0 +1,150 @@
+"""Spin waits. A loop that only polls is as good as a wait until the poll would end it, and is run as one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from attrs import evolve
+
+from equikern.engine.code import Step
+from equikern.engine.groups import Frame, Group
+from equikern.ir.ops import Flag, Op, Operation
+from equikern.ir.program import Block, Immediate, Instruction, Kernel, Operand, Register
+from equikern.ir.types import BOOL
+from equikern.semantics import values
+from equikern.semantics.integers import Bits
+from equikern.semantics.lanes import Vector, route
+from equikern.semantics.values import Value
+
+if TYPE_CHECKING:
+    from equikern.engine.executor import Run
+
+POLLS = {Op.LOAD, Op.ATOMIC, Op.PHASE_TEST}
+COMPUTES = {op for op in Op if op.is_pure} | {Op.SPECIAL, Op.PARAM, Op.ADDRESS}
+QUIET = COMPUTES | {Op.FENCE, Op.NOTE, Op.JUMP, Op.BRANCH}
+
+Blocks = Mapping[str, Block]
+
+
+def with_waits(kernel: Kernel) -> Kernel:
+    """Mark each poll that is the whole point of its loop. Its block then branches out first, and else to itself."""
+    blocks = {block.label: block for block in kernel.blocks}
+    waits = {label: wait for label, block in blocks.items() if (wait := _as_wait(block, blocks))}
+    return evolve(kernel, blocks=tuple((blocks | waits).values())) if waits else kernel
+
+
+def _poll_of(block: Block) -> Instruction | None:
+    loud = (instruction for instruction in block.instructions if instruction.operation.op not in QUIET)
+    poll = next(loud, None)
+    if poll is None or poll.operation.op not in POLLS or len(poll.results) != 1 or next(loud, None):
+        return None
+    return poll if len(block.targets) == 2 and not any(i.predicate for i in block.instructions) else None
+
+
+def _as_wait(block: Block, blocks: Blocks) -> Block | None:
+    poll = _poll_of(block)
+    for way, (out, again) in enumerate((block.targets, block.targets[::-1]) if poll else ()):
+        loop = _detour(again, block, blocks)
+        if (
+            poll
+            and loop is not None
+            and out not in loop
+            and _forgets(block, poll, map(blocks.__getitem__, loop), out, blocks)
+        ):
+            *body, branch = block.instructions
+            waiting = evolve(poll, operation=evolve(poll.operation, flags=poll.operation.flags | Flag.WAITS))
+            leaves = Register(f"{block.label} leaves", BOOL)
+            turn = Instruction(
+                Operation(Op.XOR, BOOL), (leaves,), (*branch.operands, Immediate(way, BOOL)), branch.span
+            )
+            steps = *(waiting if step is poll else step for step in body), turn, evolve(branch, operands=(leaves,))
+            return Block(block.label, steps, (out, block.label))
+    return None
+
+
+def _detour(start: str, home: Block, blocks: Blocks) -> set[str] | None:
+    """The blocks on the ways back to `home`, if no way does anything or leads anywhere else."""
+    found, pending = {home.label}, [start]
+    while pending:
+        if (label := pending.pop()) not in found:
+            if not all(instruction.operation.op in QUIET for instruction in blocks[label].instructions):
+                return None
+            found.add(label)
+            pending += blocks[label].targets
+    inner = {label: [t for t in blocks[label].targets if t != home.label] for label in found - {home.label}}
+    while ends := [label for label, targets in inner.items() if not inner.keys() & targets]:
+        inner = {label: targets for label, targets in inner.items() if label not in ends}
+    return None if inner else found  # what is left is a loop of its own
+
+
+def _forgets(block: Block, poll: Instruction, loop: Iterable[Block], out: str, blocks: Blocks) -> bool:
+    """Whether failed trips leave no trace: on the poll, on the branch, or on what comes after."""
+    traces: set[Operand] = {r for member in loop for instruction in member.instructions for r in instruction.results}
+    for instruction in block.instructions:
+        if traces.isdisjoint(instruction.operands):
+            traces.difference_update(instruction.results)
+        elif instruction is poll or instruction.operation.op is Op.BRANCH:
+            return False
+    return not any(_is_read(register, out, blocks) for register in traces)
+
+
+def _is_read(register: Operand, start: str, blocks: Blocks) -> bool:
+    seen, pending = set(), [start]
+    while pending:
+        if (label := pending.pop()) not in seen:
+            seen.add(label)
+            for instruction in blocks[label].instructions:
+                if register in instruction.operands or register == instruction.predicate:
+                    return True
+                if register in instruction.results and not instruction.predicate:
+                    break
+            else:
+                pending += blocks[label].targets
+    return False
+
+
+class Sequel:
+    """What the rest of a group's segment would make of each value that its first step might return."""
+
+    def __init__(self, run: Run, group: Group) -> None:
+        self._run, self._threads, self._segment = run, group.threads, run.code.segments[group.pc]
+        steps = [*self._segment.steps[1:], *filter(None, [self._segment.branch])]
+        self._frame = {number: group.frame[number] for step in steps for number in step.operands}
+
+    def leaves(self, value: Value, lane: int | None = None) -> Bits:
+        """Whether a spin wait ends: in each lane for its own value, or in one `lane` for each of many."""
+        branch = self._segment.branch
+        assert branch is not None
+        group, _ = self._follow(value, lane)
+        return self._run.safety.known(group, group.frame[branch.operands[0]], "the end of a wait", branch.span)
+
+    def tells_apart(self, candidates: Vector, lane: int) -> bool:
+        """Whether anything that outlasts the segment, or acts in it, may differ between these values."""
+        _, escaping = self._follow(candidates.view(np.uint64), lane)
+        return not all(isinstance(value, values.KNOWN) and np.ptp(value) == 0 for value in escaping)
+
+    def _follow(self, value: Value, lane: int | None) -> tuple[Group, list[Value]]:
+        code, segment = self._run.code, self._segment
+        lanes = np.arange(len(self._threads)) if lane is None else np.full(np.size(value), lane)  # type: ignore[arg-type]
+        group = Group(self._threads[lanes], frame=Frame(code.operands))
+        group.frame.update({number: values.take(held, route(lanes)) for number, held in self._frame.items()})
+        derived = set(segment.steps[0].results)
+        group.frame.update(dict.fromkeys(derived, value))
+        escaping = [value for step in segment.steps[1:] for value in self._take(group, step, derived)]
+        live = sum({1 << operand for operand in segment.branch.operands}) if segment.branch else 0
+        for target in segment.targets:
+            live |= code.live[target]
+        return group, escaping + [group.frame[number] for number in derived if live >> number & 1]
+
+    def _take(self, group: Group, step: Step, derived: set[int]) -> list[Value]:
+        """Compute a step if that is all it does. Otherwise its operands escape, and its results are not known."""
+        if step.operation.op in COMPUTES and step.predicate is None:
+            (derived.update if derived.intersection(step.operands) else derived.difference_update)(step.results)
+            self._run.step(group, step)
+            return []
+        escaping = [group.frame[number] for number in derived & {*step.operands, step.predicate, *step.results}]
+        for result in step.results:
+            group.frame[result] = values.undefined(group.frame.operands[result].type, "it is not known yet")
+        return escaping

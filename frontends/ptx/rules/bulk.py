@@ -1,0 +1,132 @@
+"""Bulk copies, the tensor memory accelerator, and tensor maps that a kernel builds."""
+
+from __future__ import annotations
+
+from equikern.frontends.ptx import syntax
+from equikern.frontends.ptx.builder import constant, operation
+from equikern.frontends.ptx.context import Context, Unsupported, rule
+from equikern.frontends.ptx.rules.mbarriers import SHARED
+from equikern.frontends.ptx.rules.memory import SCOPES, SPACES, whole_address, without_hints
+from equikern.frontends.ptx.rules.warps import WARP, WHOLE_WARP, lane_of
+from equikern.ir import maps
+from equikern.ir.ops import WINDOWS, Flag, Op, Order, Space
+from equikern.ir.program import Operand
+from equikern.ir.types import I16, I32, I64, integer
+
+_QUEUES = "bulk sources", "bulk"  # a copy is done with its source before it is done
+_RANKS = {f"{rank}d": rank for rank in range(1, maps.MAX_RANK + 1)}
+_FIELDS = {
+    "global_address": "address", "rank": "last axis", "box_dim": "box", "global_dim": "extent",
+    "global_stride": "stride", "element_stride": "step", "elemtype": "conversion", "interleave_layout": "interleave",
+    "swizzle_mode": "swizzle", "fill_mode": "fill",
+}  # fmt: skip
+_ELEMENT_SIZES = {0: 1, 1: 2, 2: 4, 3: 4, 4: 8, 5: 8, 6: 2, 7: 4, 9: 8, 10: 2}  # by code; the other types convert
+
+
+def _spaces(c: Context) -> tuple[Space, Space]:
+    target, source = (c.choose({name: SPACES[name] for name in (*SHARED, "global")}) for _ in range(2))
+    if target is source is Space.GLOBAL:
+        raise Unsupported
+    c.require("bulk_group" if target is Space.GLOBAL else "mbarrier::complete_tx::bytes")
+    without_hints(c)
+    return target, source
+
+
+def _completion(c: Context, target: Space, count: int) -> tuple[Operand, Operand]:
+    """The barrier and the mask of blocks, which follow so many other operands."""
+    if target is Space.GLOBAL:
+        c.operands(count)
+        return constant(0), constant(0)
+    barrier, *peers = c.operands(count + 1 + c.has("multicast::cluster"))[count:]
+    mask = c.resize(c.read(peers[0], I16), I32) if peers else constant(0)
+    return whole_address(c, barrier, Space.SHARED), mask
+
+
+@rule("cp.async.bulk")
+def copy(c: Context) -> None:
+    target, source = _spaces(c)
+    completion = _completion(c, target, 3)
+    near, far = c.arguments[:2] if target is Space.SHARED else c.arguments[1::-1]
+    if target is source:
+        generic: Operand = c.compute(Op.ADD, c.resize(whole_address(c, far, source), I64), WINDOWS[source])
+    else:
+        generic = whole_address(c, far, Space.GLOBAL)
+    places = generic, whole_address(c, near, Space.SHARED)
+    c.emit(operation(Op.COPY_BULK, space=target), *places, *completion, c.read(c.arguments[2], I32))
+
+
+@rule("cp.async.bulk.tensor")
+def copy_tensor(c: Context) -> None:
+    rank, (target, source) = c.choose(_RANKS), _spaces(c)
+    c.has("tile")
+    completion = _completion(c, target, 2)
+    near, far = c.arguments[:2] if target is Space.SHARED else c.arguments[1::-1]
+    if target is source or not isinstance(far, syntax.Address) or len(far.coordinates) != 1:
+        raise Unsupported
+    corner = [c.read(item, I32) for item in c.items(far.coordinates[0], rank)]
+    places = whole_address(c, far._replace(coordinates=()), Space.GENERIC), whole_address(c, near, Space.SHARED)
+    c.emit(operation(Op.COPY_TENSOR, space=target), *places, *completion, *corner)
+
+
+@rule("cp.async.bulk.prefetch")
+def prefetch(c: Context) -> None:
+    """It changes only how long things take."""
+    c.modifiers.clear()
+
+
+@rule("cp.async.bulk.commit_group")
+def commit(c: Context) -> None:
+    c.operands(0)
+    for queue in _QUEUES:
+        c.emit(operation(Op.COMMIT, data=queue))
+
+
+@rule("cp.async.bulk.wait_group")
+def wait(c: Context) -> None:
+    if not isinstance(pending := c.operands(1)[0], int):
+        raise Unsupported
+    for queue in _QUEUES[: 1 if c.has("read") else None]:
+        c.emit(operation(Op.WAIT, data=queue), constant(pending))
+
+
+@rule("tensormap.replace")
+def replace(c: Context) -> None:
+    c.require("tile", "b1024")
+    name, space, type = c.choose(_FIELDS), c.choose(SPACES, Space.GENERIC), c.kind(("b32", "b64")).element
+    place, *axis, given = c.operands(2, optional=1)
+    number = axis[0] if axis else 0
+    if not isinstance(number, int) or (key := (name, number + (name == "stride"))) not in maps.FIELDS:
+        raise Unsupported
+    edits = {key: c.read(given, type)}
+    if name == "conversion":
+        size = _ELEMENT_SIZES.get(given, 0) if isinstance(given, int) else 0
+        edits = {key: constant(int(not size)), ("stride", 0): constant(size, I64)}
+    base = whole_address(c, place, space)
+    for offset, size, value in ((*maps.FIELDS[field], value) for field, value in edits.items()):
+        step = operation(Op.STORE, integer(8 * size), space=space, align=size)
+        c.emit(step, base, constant(offset, base.type), c.resize(value, integer(8 * size)))
+
+
+@rule("tensormap.cp_fenceproxy")
+def publish(c: Context) -> None:
+    """The warp copies the map as one. Each half of its lanes moves all the words, which comes to the same."""
+    c.require("global", "tensormap::generic", "release", "sync", "aligned")
+    scope, (target, source, size) = c.choose(SCOPES), c.operands(3)
+    if size != maps.SIZE or not c.take(SHARED):
+        raise Unsupported
+    together = operation(Op.CONVERGE, flags=Flag.ALIGNED | Flag.ORDERS)
+    offset = c.compute(Op.MUL, c.compute(Op.AND, lane_of(c), WARP // 2 - 1), 8)
+    here = c.compute(Op.ADD, whole_address(c, source, Space.SHARED), offset)
+    there = c.compute(Op.ADD, whole_address(c, target, Space.GLOBAL), c.resize(offset, I64))
+    c.emit(together, WHOLE_WARP)
+    word = c.apply(operation(Op.LOAD, I64, space=Space.SHARED, align=8), here, constant(0))
+    c.emit(operation(Op.STORE, I64, space=Space.GLOBAL, align=8), there, constant(0, I64), word)
+    c.emit(together, WHOLE_WARP)
+    c.emit(operation(Op.FENCE, order=Order.RELEASE, scope=scope))
+
+
+@rule("fence.proxy.tensormap::generic")
+def fence_maps(c: Context) -> None:
+    scope, acquires = c.choose(SCOPES), c.choose({"acquire": True, "release": False})
+    c.operands(2 * acquires)
+    c.emit(operation(Op.FENCE, data="maps") if acquires else operation(Op.FENCE, order=Order.RELEASE, scope=scope))
