@@ -65,6 +65,7 @@ def coefficient_of(number: Affine, symbol: Symbol) -> tuple[Affine, Affine]:
 class SizedCase(Case):
     lanes: Mapping[Symbol, tuple[Vector, Vector]] = field(factory=dict)  # what the running group's guard implies
     trips: tuple[Trip, ...] = ()
+    generous: bool = False  # a last partial period may be rounded up to a whole one: more sizes, in fewer cases
 
     def under(self, guard: Value, trips: tuple[Trip, ...] | None = None) -> SizedCase:
         lanes = thresholds.lane_limits(guard) if isinstance(guard, Terms) else {}
@@ -209,30 +210,30 @@ class SizedCase(Case):
 
     def _cut_size(self, number: Affine, unsettled: Vector) -> NoReturn:
         spans = {symbol: self.limits(symbol)[1] - self.limits(symbol)[0] for symbol in number.symbols}
-        differs = number.size or number.symbols & self.lanes.keys()
-        ((monomial, slope), *others) = number.terms.items()
-        if differs and not others and len(monomial) == 1 and isinstance(slope, int):
-            (symbol,), (least, most) = monomial, extremes(number.offset)
-            if (
-                4 <= spans[symbol] <= min(2 * (most - least) // abs(slope) + FEW_VALUES, MAX_THRESHOLD)
-                or symbol in self.lanes
-            ):
-                cuts = np.atleast_1d(-(number.offset // slope) if slope > 0 else number.offset // -slope + 1)
-                below = thresholds.below(symbol, cuts, *self._lane_limits(symbol))
-                raise Fork(below if slope > 0 else values.mapped(negate, values.as_terms(below, BOOL)))
-        try:
-            Case(self.bounds, cuts=self.cuts)._split_at_zero(number.take(unsettled) if number.size else number)
-        except Split as split:
-            if (
-                differs
-                and others
-                and split.symbol
-                and spans[split.symbol] > 4 * min(spans.values())
-                and spans[split.symbol] < MAX_THRESHOLD
-                and min(spans.values()) < 8
-            ):
-                self.pin([min(spans, key=spans.__getitem__)])  # which leaves one symbol, for thresholds
-            raise
+        if number.size or number.symbols & self.lanes.keys():
+            ((monomial, slope), *others) = number.terms.items()
+            if not others and len(monomial) == 1 and isinstance(slope, int):
+                self._cut_lanes(monomial[0], slope, number.offset)
+            elif max(spans.values()) < MAX_THRESHOLD and sorted(spans.values())[-1] >= 8 > min(spans.values()):
+                self.pin([min(spans, key=spans.__getitem__)])  # toward one symbol, which thresholds can take
+        self.under(1)._split_at_zero(number.take(unsettled) if number.size else number)
+
+    def _cut_lanes(self, symbol: Symbol, slope: int, offset: Coefficient) -> None:
+        """For `slope * symbol + offset < 0`: thresholds if the symbol is small, else digits of which one will be."""
+        (low, high), (least, most) = self.limits(symbol), extremes(offset)
+        reach = (most - least) // abs(slope)
+        if symbol in self.lanes or (symbol.digit and high - low >= 4) or 4 <= high - low <= 2 * reach + FEW_VALUES:
+            if high - low > MAX_THRESHOLD:
+                raise Undecided(f"lanes compare with {symbol}, which has too many values")
+            cuts = np.atleast_1d(-(offset // slope) if slope > 0 else offset // -slope + 1)
+            below = thresholds.below(symbol, cuts, *self._lane_limits(symbol))
+            raise Fork(below if slope > 0 else values.mapped(negate, values.as_terms(below, BOOL)))
+        if reach >= 8 and high - low > reach:
+            self._split_digits(symbol, 1 << reach.bit_length(), int(abs(slope) == 1))
+
+    def _split_range(self, symbol: Symbol, starts: list[int]) -> NoReturn:
+        """A size that keeps being cut is a loop's first few trips, and the rest must stay together."""
+        Case._split_range(evolve(self, cuts=()) if symbol.kind is Kind.SIZE else self, symbol, starts)
 
     def pin(self, symbols: Iterable[Symbol]) -> NoReturn:
         digits = set().union(*(self.expanded(Affine.of(symbol)).symbols for symbol in symbols))
@@ -262,6 +263,8 @@ class SizedCase(Case):
         low, high = self.limits(symbol)
         start = start or (low % period if (high + 1 - low) % period == 0 else 0)
         first, last = -((start - low) // period), (high + 1 - start) // period - 1
+        if first <= last and self.generous and not symbol.digit and high == symbol.high:
+            last = (high - start) // period
         ends = [(low, first * period + start - 1), ((last + 1) * period + start, high)]
         parts = [
             Part({symbol: poly([((), a)])}) if a == b else Part(bounds={symbol: (a, b)}) for a, b in ends if a <= b

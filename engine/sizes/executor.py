@@ -172,13 +172,12 @@ class SizedRun(Run):
     def _step(self, group: Group, step: Step) -> None:
         if step.function:
             group.frame[step.results[0]] = step.function(*[group.frame[operand] for operand in step.operands])
-        elif step.predicate is None:
-            super()._step(group, step)
-        else:
-            outer = self.semantics.case
-            self._focus(group.guard)
-            super()._step(group, step)
-            self.semantics.case = outer
+            return
+        # Only a pure operation keeps the lanes in place, as the bounds that their guards imply need.
+        outer = self.semantics.case
+        self._focus(group.guard if step.operation.op.is_pure else 1)
+        super()._step(group, step)
+        self.semantics.case = outer
 
     def _prepare(self, group: Group, step: Step) -> None:
         op = step.operation.op

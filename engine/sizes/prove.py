@@ -34,7 +34,7 @@ from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, explore
 from equikern.semantics.domain import Buffer
 from equikern.semantics.memo import verification
-from equikern.semantics.proof import Proof
+from equikern.semantics.proof import OutOfTime, Proof
 from equikern.semantics.real.idioms import recognise
 from equikern.semantics.symbols import Kind, Symbol, symbols_of, value_of
 from equikern.semantics.terms import TRUE, Bundle, Fold, Input, Recurrence, Taint, Term, node, templates_below
@@ -63,19 +63,16 @@ def first_gap(contract: Contract, sizes: Mapping[str, range], options: Options, 
     race.forget()
     with verification():
         prover = _Prover(contract, sizes, options, proof)
-        try:
-            for _ in explore(SizedCase(), prover.prove):
-                pass
-        except Gap as gap:
-            return gap
-        except Stuck as stuck:
-            return Gap(stuck, [])
-    return None
+        gap = prover.gap(SizedCase(generous=True))
+        if gap and not all(size in sizes[name] for corner in gap.candidates for name, size in corner.items()):
+            inside = [corner for corner in gap.candidates if all(size in sizes[name] for name, size in corner.items())]
+            return Gap(gap.reason, inside) if isinstance(gap.reason, OutOfTime) else prover.gap(SizedCase())
+        return gap
 
 
 class _Prover:
     def __init__(self, contract: Contract, sizes: Mapping[str, range], options: Options, proof: Proof) -> None:
-        self._contract, self._options, self._proof = contract, options, proof
+        self._contract, self._ranges, self._options, self._proof = contract, sizes, options, proof
         self._sizes = {
             name: Affine.of(Symbol(name, Kind.SIZE, 0, len(span) - 1)) * span.step + span.start
             if span.step != 1 and len(span) > 1
@@ -85,6 +82,16 @@ class _Prover:
         self._initial = Initial()
         self._habits: dict[int, dict[int, Habits]] = defaultdict(dict)
         self._kernels: dict[int, Kernel] = {}
+
+    def gap(self, case: SizedCase) -> Gap | None:
+        try:
+            for _ in explore(case, self.prove):
+                pass
+        except Gap as gap:
+            return gap
+        except Stuck as stuck:
+            return Gap(stuck, [])
+        return None
 
     def prove(self, case: Case) -> None:
         assert isinstance(case, SizedCase)
@@ -112,6 +119,8 @@ class _Prover:
 
     def _settle(self, case: SizedCase) -> None:
         contract = self._contract
+        if any(case.hull(self._sizes[name])[0] > span[-1] for name, span in self._ranges.items()):
+            return
         if not all(size_value(condition, self._sizes, case, self._proof).offset for condition in contract.assume):
             return
         if contract.float_overflow or contract.narrowest or contract.requires:
