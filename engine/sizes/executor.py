@@ -161,7 +161,7 @@ class SizedRun(Run):
             try:
                 self._prepare(group, step)
                 if step.predicate is None:
-                    self._step(group, step)
+                    self.step(group, step)
                 else:
                     self._predicated(group, step)
             except Fork as fork:
@@ -169,18 +169,20 @@ class SizedRun(Run):
                     raise
                 self._part_ways(group, fork.condition, segment, position)
 
-    def _step(self, group: Group, step: Step) -> None:
+    def step(self, group: Group, step: Step) -> None:
         if step.function:
             group.frame[step.results[0]] = step.function(*[group.frame[operand] for operand in step.operands])
             return
         # Only a pure operation keeps the lanes in place, as the bounds that their guards imply need.
         outer = self.semantics.case
         self._focus(group.guard if step.operation.op.is_pure else 1)
-        super()._step(group, step)
+        super().step(group, step)
         self.semantics.case = outer
 
     def _prepare(self, group: Group, step: Step) -> None:
         op = step.operation.op
+        if not self.products.registers.isdisjoint((*step.results, *step.operands)):
+            self.products.watch(group, step)
         if (
             self._trials
             and not op.is_pure

@@ -10,12 +10,12 @@ from attrs import define, evolve, frozen
 from equikern.engine.contents import Contents, is_dense
 from equikern.engine.grid import Patch, Reach, Trace, depends_on_data, trace_of
 from equikern.engine.interference import find_meeting
-from equikern.engine.ordering import Access
 from equikern.engine.sizes.cases import SizedCase
 from equikern.engine.sizes.cover import Piece, piece_of, same_multiset
 from equikern.engine.sizes.executor import SizedExecutor, SizedRun
 from equikern.engine.sizes.problem import SizedProblem
 from equikern.engine.steps import Launched
+from equikern.engine.sync.ordering import Access
 from equikern.engine.team import MAX_GRID, Geometry, Team
 from equikern.ir.source import Stuck
 from equikern.ir.tensor import whole
@@ -42,7 +42,7 @@ class SizedLaunch(Launched):
 
 def launched(problem: SizedProblem, executor: SizedExecutor, before: Contents) -> SizedLaunch:
     launch, case = executor.launch, problem.case
-    if launch.cluster != (1, 1, 1) or launch.cooperative or launch.dependent:
+    if launch.cluster != (1, 1, 1) or launch.kernel.cluster or launch.cooperative or launch.dependent:
         raise Stuck("blocks work together, and the sizes are not fixed", launch.span)
     grid = [problem.extent(extent) for extent in launch.grid]
     if any(case.less(extent, 1) or case.less(most, extent) for extent, most in zip(grid, MAX_GRID, strict=True)):

@@ -24,6 +24,7 @@ from equikern.engine.sizes.launches import GuardedReach, SizedLaunch, launched, 
 from equikern.engine.sizes.loops import Habits
 from equikern.engine.sizes.problem import SizedProblem, size_value
 from equikern.engine.steps import After, Assigned, specialised
+from equikern.engine.sync.schedules import Schedules
 from equikern.ir.contract import Assignment, Contract, Role, Semantics, Step
 from equikern.ir.ops import Op
 from equikern.ir.program import Kernel
@@ -126,8 +127,11 @@ class _Prover:
         if contract.float_overflow or contract.narrowest or contract.requires:
             raise Stuck("`requires` and `[checks]` are taken at fixed sizes only")
         problem = SizedProblem(contract, self._sizes, case, self._options, self._proof, self._initial)
+        problem.schedules = Schedules(hostile=True)
         ours = self._run(problem, contract.steps)
         theirs = self._run(problem, contract.other) if contract.other else None
+        if problem.schedules.advance():
+            raise Stuck("the order of atomic operations matters, and the sizes are not fixed")
         for buffer in problem.buffers.values():
             if buffer.role in (Role.OUT, Role.INOUT):
                 for stretch in _stretches(problem, buffer, ours):
