@@ -97,21 +97,22 @@ class Identities:
 
     def _by_cases(self, value: Value, case: Case, splits: int) -> bool:
         value = self.left = self.compact(case.resolve(value))
-        if not value[0] or self._by_rewriting(value, case):
+        if not value[0] or not (rewritten := self._rewritten(value, case))[0]:
             return True
-        cases = case.split(value) if splits else None
-        return cases is not None and all(self._by_cases(value, part, splits - 1) for part in cases)
+        if (cases := case.split(value) if splits else None) is not None:
+            return all(self._by_cases(value, part, splits - 1) for part in cases)
+        with self.within(EFFORT // 2):
+            return not self.written_out(value)[0] or not self.written_out(rewritten)[0]
+        return False
 
-    def _by_rewriting(self, value: Value, case: Case) -> bool:
+    def _rewritten(self, value: Value, case: Case) -> Value:
+        """A value that is zero only where this one is: after lemmas, and without tanh or divisors."""
         for _ in range(ROUNDS):
-            with self.within(EFFORT // 4):
-                if not self.written_out(value)[0]:
-                    return True
             rewritten = self.matcher.rewrite(value, case, self._holds) or self._without_tanh(value) or _cleared(value)
             value, before = self.compact(rewritten or value), value
             if not value[0] or (not rewritten and value == before):
                 break
-        return not value[0]
+        return value
 
     def _without_tanh(self, value: Value) -> Value | None:
         terms = reachable(value[1], guarded=True)

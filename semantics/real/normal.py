@@ -132,8 +132,7 @@ class Normaliser:
                 continue
             origin = shifts[0][0]
             parts = summands((yield Term(template, origin)))
-            if not self.style.runs:
-                self.spend(len(parts) * len(shifts) // 4)
+            self.spend(len(parts) * len(shifts) // (16 if self.style.runs else 1))
             for weight, (part, position) in parts:
                 into, support = result.setdefault(part, {}), part.support
                 offset = position - (origin & support)

@@ -174,8 +174,8 @@ def _share_factors(flat: Flat) -> Flat:
     for key, members in groups.items():
         if len(members) > 1:
             shared = monomial(dict(key))
-            for _, term in members:
-                del flat[term.template][term.shift]
+            for scale, term in members:
+                _add(flat, -scale, term)
             for term, scale in gather(flat_of((s, forms.product(t, shared, -1)) for s, t in members)).items():
                 _add(flat, scale, forms.product(shared, term))
     return flat

@@ -95,6 +95,10 @@ class Twins:
             return term
         if isinstance(template.head, Input):
             return self._moved(term, template.head, template.head.axis - self.tensors)
+        if kind_of(template) == forms.PRODUCT:
+            return forms.monomial(
+                forms.combine((power, self.joined(atom)) for atom, power in forms.factors(term).items())
+            )
         if kind_of(template) != forms.RUN:
             return node(template.head, [self.joined(part) for part in operands(term)])
         element, shifts = runs.elements(term)
