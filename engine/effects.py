@@ -79,13 +79,16 @@ def _param(run: Run, group: Group, step: Step, start: int) -> list[Value]:
     return [piece(start, max(type_of(step).bits // 8, 1))]
 
 
-def _call(run: Run, group: Group, step: Step, *operands: Value) -> None:
-    raise Stuck(f"{step.operation.data} is only declared: say what it computes under `externs`", step.span)
+def _call(run: Run, group: Group, step: Step, *operands: Value) -> list[Value]:
+    if not run.problem.options.only_sync:
+        raise Stuck(f"{step.operation.data} is only declared: say what it computes under `externs`", step.span)
+    run.problem.proof.assume(f"{step.operation.data} only computes its result from its arguments")
+    return [run.semantics.apply(step.operation, *operands)]
 
 
 def _note(run: Run, group: Group, step: Step) -> None:
     rounds = run.problem.contract.semantics is not Semantics.REAL and not isinstance(run.semantics, Concrete)
-    if rounds and Flag.REAL_ONLY in step.operation.flags:
+    if rounds and not run.problem.options.only_sync and Flag.REAL_ONLY in step.operation.flags:
         raise Stuck(str(step.operation.data), step.span)
     run.problem.proof.assume(str(step.operation.data))
 

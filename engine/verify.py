@@ -71,11 +71,13 @@ def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, pr
 
 def _settle(problem: Problem) -> Outcome:
     contract, sides = problem.contract, []
-    for steps in filter(None, (contract.steps, contract.other)):
+    for steps in filter(None, (contract.steps, () if problem.options.only_sync else contract.other)):
         try:
             sides.append(run_steps(problem, steps, problem.initial))
         except Fault as fault:
             return _unsafe(problem, fault, in_reference=bool(sides))
+    if problem.options.only_sync:
+        return Outcome(Kind.PROVED, "Safe on every input and in every schedule. No output was compared.")
     ours, theirs = sides[0], sides[1] if contract.other else None
     outputs = [buffer for buffer in problem.buffers.values() if buffer.role in (Role.OUT, Role.INOUT)]
     try:

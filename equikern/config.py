@@ -22,6 +22,7 @@ _TOP: dict[str, Any] = {
     "cross_check": bool,
     "lemmas": [str],
     "without": [str],
+    "only": str,
     "cache": bool,
     "jobs": int,
     "memory": int,

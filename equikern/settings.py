@@ -41,6 +41,7 @@ class Settings:
     cross_check: bool = False
     lemmas: tuple[str, ...] = field(default=(), converter=_paths)
     without: tuple[str, ...] = field(default=(), converter=_names)
+    only: str | None = None  # "sync": leave the outputs aside
     stats: bool = False
     cache: bool = True
     jobs: int | None = None  # None: in this process
@@ -52,6 +53,8 @@ class Settings:
         for name, value in numbers.items():
             if not isinstance(value, int | float if name == "timeout" else int) or not 0 < value < math.inf:
                 raise InputError(f"{name} must be a positive number, not {value!r}")
+        if self.only not in (None, "sync"):
+            raise InputError(f"the one check that runs by itself is sync, not {self.only!r}")
         try:
             resolve(self.solvers or DEFAULT)
         except SolverError as error:
@@ -64,4 +67,4 @@ class Settings:
 
     @property
     def options(self) -> Options:
-        return Options(timeout=self.timeout, lemmas=self.lemmas, without=self.without)
+        return Options(timeout=self.timeout, lemmas=self.lemmas, without=self.without, only_sync=bool(self.only))

@@ -56,6 +56,7 @@ def _common(
     solvers: Annotated[str | None, _option("Which to race (all).", metavar="z3,cvc5,bitwuzla")] = None,
     cross_check: Annotated[bool | None, _option("Wait for two solvers to agree.", "--cross-check")] = None,
     lemmas: Annotated[list[str] | None, _option("A further lemma pack, or a folder of them.", metavar="PATH")] = None,
+    only: Annotated[str | None, _option("Check synchronisation and safety, and no output.", metavar="sync")] = None,
     without: Annotated[list[str] | None, _option("A lemma pack to switch off.", metavar="NAME")] = None,
     stats: Annotated[bool | None, _option("Report the solvers' queries and time.", "--stats")] = None,
 ) -> None:

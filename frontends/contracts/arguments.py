@@ -10,15 +10,18 @@ from equikern.frontends.contracts.declarations import scalar, size
 from equikern.frontends.contracts.document import Entry
 from equikern.frontends.contracts.functions import parse_dtype
 from equikern.frontends.contracts.language import Names
+from equikern.frontends.contracts.maps import read_map
 from equikern.frontends.kernels import plain_name
 from equikern.frontends.tensors.indices import mul
 from equikern.frontends.text import suggestion
+from equikern.ir import maps
 from equikern.ir.contract import Argument, ByValue, Declaration, Field, Pointer, Role, Scalar
 from equikern.ir.program import Kernel, Parameter
 from equikern.ir.source import InputError
 from equikern.ir.tensor import INDEX, Number, dtype_of, show, whole
 from equikern.ir.types import DTYPES, DType
 
+MAP_ALIGN = 64
 NULL = Scalar(whole(0), DTYPES["u64"])
 
 
@@ -59,6 +62,7 @@ class Arguments:
         sizes = [_round_up(laid.size, align) for align in ((1, 8, 16) if is_structure else (1,))]
         if parameter.size not in sizes or not (others or self._suits(first, parameter)):
             found = f"a structure of {laid.size} bytes" if is_structure else self._describe(first)
+            found = "a tensor map" if others and not is_structure else found
             raise entry.error(f"the parameter {parameter.name} takes {describe(parameter)}, but this is {found}")
         return laid.fields
 
@@ -95,6 +99,8 @@ class Arguments:
     def _laid(self, entry: Entry, parameter: Parameter | None) -> _Laid:
         if isinstance(entry.value, dict) and "struct" in entry.value:
             return self._structure(entry.table(("struct",))["struct"])
+        if isinstance(entry.value, dict) and "tensor_map" in entry.value:
+            return _Laid(read_map(entry, self.tensors, self.names), maps.SIZE, MAP_ALIGN)
         field = self._field(entry, parameter)
         return _Laid(((0, field),), self._type(field).size, self._type(field).size)
 
@@ -140,7 +146,7 @@ class Arguments:
         try:
             dtype = parse_dtype(name)
         except InputError:
-            raise entry.error(f"unknown key `{name}`{suggestion(name, [*DTYPES, 'struct'], 0)}") from None
+            raise entry.error(f"unknown key `{name}`{suggestion(name, [*DTYPES, 'struct', 'tensor_map'], 0)}") from None
         expr = scalar(value, self.names)
         return Scalar(size(value, self.names) if dtype_of(expr).type.is_float > dtype.type.is_float else expr, dtype)
 
