@@ -275,6 +275,7 @@ RULES: dict[Op, tuple[Rule, ...]] = {
 # Conditions.
 
 
+@memoised
 def negate(condition: Term) -> Term:
     return build(plain(Op.XOR, BOOL), condition, TRUE)
 
@@ -298,6 +299,7 @@ def conjuncts(condition: Term) -> set[Term]:
     return found
 
 
+@memoised
 def either(a: Term, b: Term) -> Term:
     """`a or b`. Where two paths meet again, this is the condition from before they parted."""
     if FALSE in (a, b):
@@ -343,6 +345,7 @@ def _truth_tables(conditions: Iterable[Term], atoms: set[Term]) -> list[int]:
     return [table(condition) for condition in conditions]
 
 
+@memoised
 def settled(guard: Term, condition: Term) -> bool | None:
     """The value that a condition has wherever the guard holds, if propositional logic shows one."""
     atoms = _atoms(condition)
