@@ -24,7 +24,7 @@ from equikern.store import Entry, Store
 
 MAX_BYTES = 16 << 30  # of all the tensors together
 
-_HANGS = ("deadlock", "barrier", "collective")  # faults that are never run on a GPU
+_HANGS = ("deadlock", "barrier", "collective", "divergence")  # faults that are never run on a GPU
 
 
 def load_case(finding: str, witness: str = "typical", home: str | os.PathLike[str] | None = None) -> Case:
