@@ -69,3 +69,24 @@ class Outcome:
     assumptions: tuple[str, ...] = ()
     lemmas: tuple[str, ...] = ()
     notes: Mapping[str, object] = field(factory=dict)
+
+    @property
+    def failed(self) -> bool:
+        return self.kind not in (Kind.PROVED, Kind.UNKNOWN)
+
+
+_WORST_FIRST = (
+    Kind.VACUOUS,
+    Kind.OVERFLOW,
+    Kind.UNSAFE,
+    Kind.COUNTEREXAMPLE,
+    None,
+    Kind.IMPRECISE,
+    Kind.UNKNOWN,
+    Kind.PROVED,
+)
+
+
+def severity(outcome: Outcome) -> int:
+    """Where several outcomes apply, the one with the least of these is reported."""
+    return _WORST_FIRST.index(None if outcome.fault == "float overflow" else outcome.kind)

@@ -1,139 +1,86 @@
-"""From a contract to its outcome."""
+"""From a contract to its outcome, over all the sizes that it admits."""
 
 from __future__ import annotations
 
-import itertools
-import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 
 from attrs import evolve
 
-from equikern.backends import race
-from equikern.engine.compare import Discrepancy, compare
-from equikern.engine.contents import Contents, Initial, Promote
-from equikern.engine.floats.audit import audited
-from equikern.engine.goals import Unmet, Vacuous
+from equikern.engine.fixed import unknown
 from equikern.engine.options import Options
-from equikern.engine.outcome import Kind, Outcome, Witness
-from equikern.engine.problem import Problem
-from equikern.engine.replay import replay_discrepancy, replay_fault
-from equikern.engine.safety import Fault
-from equikern.engine.steps import Assigned, run_steps
-from equikern.engine.sync.schedules import Schedules
-from equikern.ir.contract import Contract, Role, Semantics
+from equikern.engine.outcome import Kind, Outcome, Witness, severity
+from equikern.engine.ranges import probes
+from equikern.engine.ranges.cover import Cover, Refuted
+from equikern.engine.ranges.diagnosis import Diagnosis
+from equikern.engine.ranges.space import Sizes, Space
+from equikern.engine.ranges.survey import Survey
+from equikern.ir.contract import Contract
 from equikern.ir.source import Stuck
-from equikern.ir.tensor import evaluate
-from equikern.semantics.inputs import Style
-from equikern.semantics.memo import verification
 from equikern.semantics.proof import Proof
 
-_OPENERS = {"a", "an", "it", "lanes", "no", "the", "thread", "threads", "time", "too", "what", "whether", "which"}
+NO_SIZES = Outcome(Kind.VACUOUS, "No sizes meet the assumptions.", "vacuous", Witness({}))
+_HUNT = 10.0  # seconds in which a failure is sought where there is no proof
 
 
 def verify(contract: Contract, options: Options, progress: Callable[[str], None] = lambda stage: None) -> Outcome:
     """Raises only `InputError`."""
-    proof = Proof(time.monotonic() + options.timeout, progress)
-    outcome = Outcome(Kind.VACUOUS, "No sizes meet the assumptions.", "vacuous", Witness({}))
-    for chosen in itertools.product(*contract.sizes.values()):
-        sizes = dict(zip(contract.sizes, chosen, strict=True))
-        if all(evaluate(condition, sizes) for condition in contract.assume):
-            outcome = verify_at(contract, sizes, options, proof)
-            if outcome.kind is not Kind.PROVED:
-                break
+    return verify_each([contract], options, progress)[0]
+
+
+def verify_each(variants: Sequence[Contract], options: Options, progress: Callable[[str], None]) -> list[Outcome]:
+    """The outcomes of contracts over the same sizes. The worst failure has the condition for them all."""
+    deadline = time.monotonic() + options.timeout
+    surveys = [Survey(contract, options, Proof(deadline, progress)) for contract in variants]
+    for survey in surveys:
+        try:
+            survey.conclusion = _concluded(survey)
+        except Stuck as stuck:
+            survey.conclusion = unknown(stuck)
+    explained = {}
+    inhabited = [survey for survey in surveys if survey.conclusion is not NO_SIZES]
+    ranged = any(len(values) > 1 for contract in variants for values in contract.sizes.values())
+    if any(survey.failures for survey in surveys) and (ranged or Space.union([s.space for s in inhabited]).varying):
+        progress("finding the sizes at which it fails")
+        explained = dict([Diagnosis(inhabited).explained()])
+    return [explained.get(survey) or _worst(survey) for survey in surveys]
+
+
+def _worst(survey: Survey) -> Outcome:
+    outcome = min(survey.failures.values(), key=severity, default=survey.conclusion)
+    assert outcome is not None
     return outcome
 
 
-def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, proof: Proof) -> Outcome:
-    race.forget()
-    with verification():
-        initial, schedules = Initial(), Schedules(hostile=True)
-        while True:
-            problem = Problem(contract, sizes, options, proof, initial)
-            try:
-                problem.schedules = schedules
-                outcome = _settle(problem)
-                if outcome.kind is Kind.PROVED and schedules.advance():
-                    continue
-            except Promote as promotion:
-                initial = promotion.applied(initial)
-                continue
-            except Vacuous:
-                detail = "An element of the output is defined on no input, so nothing would be proved."
-                outcome = Outcome(Kind.VACUOUS, detail, "vacuous", Witness(sizes))
-            except Unmet:
-                outcome = Outcome(Kind.VACUOUS, "No input meets `requires`.", "vacuous", Witness(sizes))
-            except Stuck as stuck:
-                outcome = Outcome(Kind.UNKNOWN, _sentence(stuck.message), suspect=stuck.span, stuck_at=str(stuck))
-            notes = {**proof.notes, **outcome.notes}
-            return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas), notes=notes)
-
-
-def _settle(problem: Problem) -> Outcome:
-    contract, sides = problem.contract, []
-    for steps in filter(None, (contract.steps, () if problem.options.only_sync else contract.other)):
-        try:
-            sides.append(run_steps(problem, steps, problem.initial))
-        except Fault as fault:
-            return _unsafe(problem, fault, in_reference=bool(sides))
-    if problem.options.only_sync:
-        return Outcome(Kind.PROVED, "Safe on every input and in every schedule. No output was compared.")
-    ours, theirs = sides[0], sides[1] if contract.other else None
-    outputs = [buffer for buffer in problem.buffers.values() if buffer.role in (Role.OUT, Role.INOUT)]
+def _concluded(survey: Survey) -> Outcome | None:
+    """None if some size fails."""
+    space, proof = survey.space, survey.proof
+    if space.least is None:
+        return NO_SIZES
+    if space.count == 1:
+        return survey.at(space.least)
+    if _fails_among(survey, [space.least, probes.everywhere(space, probes.ORDINARY)]):
+        return None
     try:
-        for buffer in outputs:
-            compare(problem, buffer, ours, theirs)
-    except Discrepancy as found:
-        return _counterexample(problem, found, ours, theirs)
-    if theirs is None:
-        return audited(problem, Outcome(Kind.PROVED, "Safe on every input."), outputs, ours, theirs)
-    floats = [b.name for b in problem.buffers.values() if b.dtype.type.is_float and b.role in (Role.IN, Role.INOUT)]
-    if contract.semantics is not Semantics.BITS and (
-        unbounded := [name for name in floats if not problem.buffers[name].range]
-    ):
-        problem.proof.assume(f"{', '.join(unbounded)}: any value within the format's finite range")
-    count = sum(buffer.count for buffer in outputs)
-    detail = f"Safe, and all {count:,} outputs agree under {contract.semantics.value} semantics, on every input."
-    return audited(problem, Outcome(Kind.PROVED, detail), outputs, ours, theirs)
+        Cover(survey, proof.deadline).prove(space)
+        outcome = _proved(survey)
+    except Refuted:
+        return None
+    except Stuck as stuck:
+        if _fails_among(survey, probes.telling(space, probes.round_values([survey.contract])), _HUNT):
+            return None
+        outcome = unknown(stuck)
+    return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas), notes=proof.notes)
 
 
-def _unsafe(problem: Problem, suspected: Fault, in_reference: bool) -> Outcome:
-    fault = replay_fault(suspected, suspected.point)
-    if fault is None:
-        span = suspected.events[-1].span if suspected.events else None
-        raise Stuck(f"it may be that {suspected.detail}, but no replay shows it", span)
-    typical = minimal = Witness(problem.sizes, fault.point.inputs, events=fault.events)
-    zeros = evolve(fault.point, inputs=evolve(fault.point.inputs, style=Style.ZEROS, styles={}))
-    if not problem.contract.requires and (simple := replay_fault(suspected, zeros)) and simple.events == fault.events:
-        minimal = Witness(problem.sizes, zeros.inputs, events=fault.events)
-    doers = [
-        f"thread {e.thread} of block {e.block} {e.action} at {e.span.source}" for e in fault.events if not e.leads
-    ][:2]
-    story = doers[0] if len(doers) == 1 else f"{fault.detail}: {', and '.join(doers)}"
-    detail = _sentence(f"the fault is the reference's: {story}" if in_reference else story)
-    return Outcome(Kind.UNSAFE, detail, fault.kind, minimal, typical, fault.events[-1].span)
+def _fails_among(survey: Survey, candidates: Iterable[Sizes | None], seconds: float = float("inf")) -> bool:
+    deadline = time.monotonic() + seconds
+    outcomes = (survey.probe(sizes) for sizes in candidates if sizes and time.monotonic() < deadline)
+    return any(outcome and outcome.failed for outcome in outcomes)
 
 
-def _counterexample(problem: Problem, found: Discrepancy, ours: Contents, theirs: Contents | None) -> Outcome:
-    problem.proof.progress("replaying the witness")
-    witnesses = list(replay_discrepancy(problem, found, ours, theirs))
-    if not witnesses:
-        raise Stuck(f"{found.buffer.name} may be wrong, but no replay shows it", found.suspect)
-    mismatch = witnesses[0].mismatch
-    assert mismatch is not None
-    element = f"{mismatch.output}[{', '.join(map(str, mismatch.index))}]"
-    if found.unwritten is not None:
-        whose = "The fault is the reference's: " if found.unwritten is theirs else ""
-        fault, detail = "unwritten", f"{whose}{element} is never written, or depends on memory that nothing wrote."
-    else:
-        other = "spec" if isinstance(theirs, Assigned) else "reference"
-        fault = "nan" if math.isnan(mismatch.kernel_value) else "mismatch"
-        digits = 17 if f"{mismatch.kernel_value:.9g}" == f"{mismatch.spec_value:.9g}" else 9
-        detail = f"{element} is {mismatch.kernel_value:.{digits}g} where the {other} has "
-        detail += f"{mismatch.spec_value:.{digits}g}."
-    return Outcome(Kind.COUNTEREXAMPLE, detail, fault, witnesses[0], witnesses[-1], found.suspect)
-
-
-def _sentence(text: str) -> str:
-    """Only a word of ours takes a capital: the text may start with the name of a tensor."""
-    return (text[0].upper() + text[1:] if text.split()[0] in _OPENERS else text) + "."
+def _proved(survey: Survey) -> Outcome:
+    contract = survey.contract
+    agreement = f", and all outputs agree under {contract.semantics.value} semantics," if contract.other else ""
+    checks = " None overflows in floating point." if contract.float_overflow else ""
+    return Outcome(Kind.PROVED, f"Safe{agreement} on every input and at every size.{checks}")

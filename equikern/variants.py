@@ -2,38 +2,24 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Mapping
 
 from attrs import evolve
 
 from equikern.engine.options import Options
-from equikern.engine.outcome import Kind, Outcome
-from equikern.engine.verify import verify
+from equikern.engine.outcome import Outcome, severity
+from equikern.engine.verify import NO_SIZES, verify_each
 from equikern.ir.contract import Contract
-
-_WORST_FIRST = (
-    Kind.VACUOUS,
-    Kind.OVERFLOW,
-    Kind.UNSAFE,
-    Kind.COUNTEREXAMPLE,
-    Kind.IMPRECISE,
-    Kind.UNKNOWN,
-    Kind.PROVED,
-)
 
 
 def verify_all(
     variants: Mapping[str, Contract], options: Options, progress: Callable[[str], None]
 ) -> tuple[str, Outcome]:
-    """The label of the variant that decides, and the outcome of them all."""
-    deadline = time.monotonic() + options.timeout
-    outcomes = {
-        label: verify(contract, evolve(options, timeout=deadline - time.monotonic()), progress)
-        for label, contract in variants.items()
-    }
-    worst = min(outcomes, key=lambda label: _WORST_FIRST.index(outcomes[label].kind))
-    if len(outcomes) == 1:
+    """The label of the variant that decides, and the outcome of them all. One that no size reaches is left out."""
+    outcomes = dict(zip(variants, verify_each(list(variants.values()), options, progress), strict=True))
+    outcomes = {label: outcome for label, outcome in outcomes.items() if outcome is not NO_SIZES} or outcomes
+    worst = min(outcomes, key=lambda label: (severity(outcomes[label]), "condition" not in outcomes[label].notes))
+    if len(variants) == 1:
         return worst, outcomes[worst]
     every = outcomes.values()
     return worst, evolve(

@@ -1,0 +1,127 @@
+"""From a contract at fixed sizes to its outcome."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+
+from attrs import evolve
+
+from equikern.backends import race
+from equikern.engine.compare import Discrepancy, compare
+from equikern.engine.contents import Contents, Initial, Promote
+from equikern.engine.floats.audit import audited
+from equikern.engine.goals import Unmet, Vacuous
+from equikern.engine.options import Options
+from equikern.engine.outcome import Kind, Outcome, Witness
+from equikern.engine.problem import Problem
+from equikern.engine.replay import replay_discrepancy, replay_fault
+from equikern.engine.safety import Fault
+from equikern.engine.steps import Assigned, run_steps
+from equikern.engine.sync.schedules import Schedules
+from equikern.ir.contract import Contract, Role, Semantics
+from equikern.ir.source import Stuck
+from equikern.semantics.inputs import Style
+from equikern.semantics.memo import verification
+from equikern.semantics.proof import Proof
+
+_OPENERS = {*"a an at it lanes no the there thread threads time too what whether which".split()}  # noqa: SIM905
+
+
+def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, proof: Proof) -> Outcome:
+    race.forget()
+    with verification():
+        initial, schedules = Initial(), Schedules(hostile=True)
+        while True:
+            problem = Problem(contract, sizes, options, proof, initial)
+            try:
+                problem.schedules = schedules
+                outcome = _settle(problem)
+                if outcome.kind is Kind.PROVED and schedules.advance():
+                    continue
+            except Promote as promotion:
+                initial = promotion.applied(initial)
+                continue
+            except Vacuous:
+                detail = "An element of the output is defined on no input, so nothing would be proved."
+                outcome = Outcome(Kind.VACUOUS, detail, "vacuous", Witness(sizes))
+            except Unmet:
+                outcome = Outcome(Kind.VACUOUS, "No input meets `requires`.", "vacuous", Witness(sizes))
+            except Stuck as stuck:
+                outcome = unknown(stuck)
+            notes = {**proof.notes, **outcome.notes}
+            return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas), notes=notes)
+
+
+def unknown(stuck: Stuck) -> Outcome:
+    return Outcome(Kind.UNKNOWN, _sentence(stuck.message), suspect=stuck.span, stuck_at=str(stuck))
+
+
+def _settle(problem: Problem) -> Outcome:
+    contract, sides = problem.contract, []
+    for steps in filter(None, (contract.steps, () if problem.options.only_sync else contract.other)):
+        try:
+            sides.append(run_steps(problem, steps, problem.initial))
+        except Fault as fault:
+            return _unsafe(problem, fault, in_reference=bool(sides))
+    if problem.options.only_sync:
+        return Outcome(Kind.PROVED, "Safe on every input and in every schedule. No output was compared.")
+    ours, theirs = sides[0], sides[1] if contract.other else None
+    outputs = [buffer for buffer in problem.buffers.values() if buffer.role in (Role.OUT, Role.INOUT)]
+    try:
+        for buffer in outputs:
+            compare(problem, buffer, ours, theirs)
+    except Discrepancy as found:
+        return _counterexample(problem, found, ours, theirs)
+    if theirs is None:
+        return audited(problem, Outcome(Kind.PROVED, "Safe on every input."), outputs, ours, theirs)
+    floats = [b.name for b in problem.buffers.values() if b.dtype.type.is_float and b.role in (Role.IN, Role.INOUT)]
+    if contract.semantics is not Semantics.BITS and (
+        unbounded := [name for name in floats if not problem.buffers[name].range]
+    ):
+        problem.proof.assume(f"{', '.join(unbounded)}: any value within the format's finite range")
+    count = sum(buffer.count for buffer in outputs)
+    detail = f"Safe, and all {count:,} outputs agree under {contract.semantics.value} semantics, on every input."
+    return audited(problem, Outcome(Kind.PROVED, detail), outputs, ours, theirs)
+
+
+def _unsafe(problem: Problem, suspected: Fault, in_reference: bool) -> Outcome:
+    fault = replay_fault(suspected, suspected.point)
+    if fault is None:
+        span = suspected.events[-1].span if suspected.events else None
+        raise Stuck(f"it may be that {suspected.detail}, but no replay shows it", span)
+    typical = minimal = Witness(problem.sizes, fault.point.inputs, events=fault.events)
+    zeros = evolve(fault.point, inputs=evolve(fault.point.inputs, style=Style.ZEROS, styles={}))
+    if not problem.contract.requires and (simple := replay_fault(suspected, zeros)) and simple.events == fault.events:
+        minimal = Witness(problem.sizes, zeros.inputs, events=fault.events)
+    doers = [
+        f"thread {e.thread} of block {e.block} {e.action} at {e.span.source}" for e in fault.events if not e.leads
+    ][:2]
+    story = doers[0] if len(doers) == 1 else f"{fault.detail}: {', and '.join(doers)}"
+    detail = _sentence(f"the fault is the reference's: {story}" if in_reference else story)
+    return Outcome(Kind.UNSAFE, detail, fault.kind, minimal, typical, fault.events[-1].span)
+
+
+def _counterexample(problem: Problem, found: Discrepancy, ours: Contents, theirs: Contents | None) -> Outcome:
+    problem.proof.progress("replaying the witness")
+    witnesses = list(replay_discrepancy(problem, found, ours, theirs))
+    if not witnesses:
+        raise Stuck(f"{found.buffer.name} may be wrong, but no replay shows it", found.suspect)
+    mismatch = witnesses[0].mismatch
+    assert mismatch is not None
+    element = f"{mismatch.output}[{', '.join(map(str, mismatch.index))}]"
+    if found.unwritten is not None:
+        whose = "The fault is the reference's: " if found.unwritten is theirs else ""
+        fault, detail = "unwritten", f"{whose}{element} is never written, or depends on memory that nothing wrote."
+    else:
+        other = "spec" if isinstance(theirs, Assigned) else "reference"
+        fault = "nan" if math.isnan(mismatch.kernel_value) else "mismatch"
+        digits = 17 if f"{mismatch.kernel_value:.9g}" == f"{mismatch.spec_value:.9g}" else 9
+        detail = f"{element} is {mismatch.kernel_value:.{digits}g} where the {other} has "
+        detail += f"{mismatch.spec_value:.{digits}g}."
+    return Outcome(Kind.COUNTEREXAMPLE, detail, fault, witnesses[0], witnesses[-1], found.suspect)
+
+
+def _sentence(text: str) -> str:
+    """Only a word of ours takes a capital: the text may start with the name of a tensor."""
+    return (text[0].upper() + text[1:] if text.split()[0] in _OPENERS else text) + "."

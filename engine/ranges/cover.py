@@ -1,0 +1,111 @@
+"""Covering a space of sizes with proofs: symbolic ones as far as they go, and one for each value of the other sizes."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import time
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from equikern.engine.outcome import Kind
+from equikern.engine.ranges.space import Sizes, Space
+from equikern.engine.ranges.survey import Survey
+from equikern.ir.source import Stuck
+
+_AT_ONCE = 0.3  # seconds within which trying every size is as good as any other way
+_QUICKEST = 0.002  # seconds that no proof takes less than
+_CANDIDATES = 8  # sizes that are tried where a symbolic proof stops
+_CUTS = 3  # times that the smallest sizes are set apart from the rest
+
+
+class Refuted(Exception):
+    """The survey has met a failure within the space."""
+
+
+class TooMany(Stuck):
+    """There is no time to go through them all."""
+
+
+def paced(space: Space, deadline: float) -> Iterator[Sizes]:
+    """All sizes on the axes, for as long as the time that the caller takes over each lets it finish by the deadline."""
+    start = time.monotonic()
+    for done, sizes in enumerate(space.scattered()):
+        now = time.monotonic()
+        each = (now - start) / (done + 3) if done else _QUICKEST  # the first few may be the slowest
+        if now + each * (space.count - done) > deadline and space.count > 1:
+            raise TooMany(f"there is no time to try all {space.count:,} choices of sizes")
+        yield sizes
+
+
+class Cover:
+    def __init__(self, survey: Survey, deadline: float) -> None:
+        self._survey, self._deadline = survey, deadline
+        self._corners: list[Sizes] = []  # of the case at which the last symbolic proof stopped
+
+    def prove(self, space: Space, cuts: int = _CUTS) -> None:
+        """Returns if every admitted size is proved. Raises `Refuted` or `Stuck`."""
+        free = [name for name, values in space.axes.items() if isinstance(values, range) and len(values) > 1]
+        if not free or space.count * self._survey.pace < _AT_ONCE:
+            return self._by_values(space, ())
+        try:
+            return self._by_values(space, free)
+        except Stuck as stuck:
+            reason = stuck
+        if cuts and (parts := self._apart(space, free)):
+            for part in parts:
+                self.prove(part, cuts - 1)
+            return None
+        fewer = [names for count in range(len(free)) for names in itertools.combinations(free, count)]
+        for symbolic in sorted(fewer, key=lambda names: -math.prod(len(space.axes[name]) for name in names)):
+            try:
+                return self._by_values(space, symbolic)
+            except Stuck as stuck:
+                if not symbolic and not isinstance(stuck, TooMany):
+                    raise
+        raise Stuck(f"{reason.message}, and there is no time to try all {space.count:,} choices of sizes", reason.span)
+
+    def _apart(self, space: Space, free: Sequence[str]) -> list[Space]:
+        """If only a size's smallest values were in the way: the others, and then those."""
+        for name in free if self._corners else ():
+            values = space.axes[name]
+            few = values.index(max(space.named(corner)[name] for corner in self._corners)) + 1
+            if few * 8 <= len(values) and few * self._survey.pace < self._deadline - time.monotonic():
+                return [space.within({name: values[few:]}), space.within({name: values[:few]})]
+        return []
+
+    def _by_values(self, space: Space, symbolic: Sequence[str]) -> None:
+        listed = space.within({name: space.axes[name][:1] for name in symbolic})
+        for sizes in paced(listed, self._deadline):
+            if symbolic:
+                fixed = {name: range(n, n + 1) for name, n in space.named(sizes).items() if name not in symbolic}
+                self._symbolically(space.within(fixed))
+            elif space.admits(sizes):
+                self._at(sizes)
+
+    def _at(self, sizes: Sizes) -> None:
+        outcome = self._survey.at(sizes, self._deadline)
+        if outcome.failed:
+            raise Refuted
+        if outcome.kind is Kind.UNKNOWN:
+            reason = str(outcome.stuck_at).removeprefix(f"{outcome.suspect}: ")
+            raise Stuck(f"at {self._survey.where(sizes)}, {reason}", outcome.suspect)
+
+    def _symbolically(self, space: Space) -> None:
+        from equikern.engine.sizes.prove import first_gap
+
+        survey, now = self._survey, time.monotonic()
+        # Time is kept back for trying every size, if that may be done in it, and otherwise for seeking a failure.
+        plainly, left = 2 * space.count * survey.pace, self._deadline - now
+        proof = evolve(survey.proof, deadline=now + (min(plainly + 1, left / 2) if plainly < left else left * 0.85))
+        ranges = {name: values for name, values in space.axes.items() if isinstance(values, range)}
+        gap = first_gap(evolve(survey.contract, assume=space.assume), ranges, survey.options, proof)
+        if gap is None:
+            return
+        corners = (space.near(tuple(corner[name] for name in space.axes)) for corner in gap.candidates)
+        self._corners = sorted(set(filter(None, corners)), key=math.prod)
+        for sizes in self._corners[: _CANDIDATES - 1] + self._corners[-1:]:
+            if (outcome := survey.probe(sizes)) and outcome.failed:
+                raise Refuted
+        raise gap.reason

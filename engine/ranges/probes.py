@@ -1,0 +1,83 @@
+"""Which sizes to try next: those at which kernels tend to differ, and those that could prove a guessed rule wrong."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from equikern.engine.ranges.rules import Rule, Test, product, roundest
+from equikern.engine.ranges.space import Sizes, Space, moved
+from equikern.ir.contract import Contract, Launch
+from equikern.ir.tensor import Number, walk
+
+ORDINARY = 37  # more than a wave, and a multiple of nothing
+_ROUND = 64, 256, 16, 1024, 96, 4096, 4, 640
+_RAGGED = 2, 3, 129, 257, 1025, 4097, 65537
+_FEW = 8  # values of an axis, all of which are tried
+_FAR = 1 << 13  # steps along an axis within which one test of a rule may come to matter
+
+
+def everywhere(space: Space, value: int) -> Sizes | None:
+    return space.near((value,) * len(space.axes))
+
+
+def highest(space: Space) -> Sizes | None:
+    return space.near(space.numbered(space.count - 1))
+
+
+def round_values(contracts: Iterable[Contract]) -> list[int]:
+    """The numbers in the launches' shapes, which are the tiles' sizes, and others that tiles tend to divide."""
+    launches = [step for contract in contracts for step in contract.steps if isinstance(step, Launch)]
+    nodes = walk(extent for launch in launches for extent in (*launch.grid, *launch.block))
+    tiles = sorted({node.value for node in nodes if isinstance(node, Number) and isinstance(node.value, int)})
+    return list(dict.fromkeys([*(tile for tile in tiles if tile > 1), *_ROUND]))
+
+
+def telling(space: Space, rounds: Sequence[int]) -> Iterator[Sizes | None]:
+    """First all sizes alike, then each alone."""
+    yield from (everywhere(space, value) for value in (*rounds, *_RAGGED[:3]))
+    yield highest(space)
+    least, bases = space.least, (space.least, everywhere(space, rounds[0]))
+    for axis in space.varying if least else ():
+        values = space.values(axis)
+        for value in values if len(values) <= _FEW else (values[0], *rounds, *_RAGGED, values[-1]):
+            yield from (space.near(moved(base, axis, value), axis) for base in bases if base)
+
+
+def challenges(space: Space, rule: Rule, samples: Sequence[Sizes]) -> Iterator[Sizes | None]:
+    """Around the smallest sizes on each side of each test, and then between the nearest ones on its two sides."""
+    yield from (everywhere(space, ORDINARY), highest(space))
+    sides = {}
+    for test, _ in rule.steps:
+        deciding = sorted((sizes for sizes in samples if rule.hinges_on(test, sizes)), key=math.prod)
+        sides[test] = [[sizes for sizes in deciding if rule.holds(sizes) == good] for good in (True, False)]
+    for good, bad in sides.values():
+        for axis in space.varying:
+            low, high = space.values(axis)[0], space.values(axis)[-1]
+            for base in good[:1]:
+                n = base[axis]
+                for value in n + 1, n - 1, n // 2, 2 * n, 3 * n, n // 3, 33 * n, low, high - high % max(n, 1):
+                    yield space.near(moved(base, axis, value), axis)
+            for base in bad[:1] if len(space.varying) > 1 else ():
+                yield from (space.near(moved(base, axis, value), axis) for value in (low, 256, base[axis] + 1))
+    for test, (good, bad) in sides.items():
+        if test.bounded and good and bad:
+            yield from _between(space, rule, test, good, bad)
+
+
+def _between(space: Space, rule: Rule, test: Test, good: Sequence[Sizes], bad: Sequence[Sizes]) -> Iterator[Sizes]:
+    def measure(sizes: Sizes) -> int:
+        return product(sizes, test.bounded)
+
+    below, above = sorted((sorted(good, key=measure), sorted(bad, key=measure)), key=lambda side: measure(side[0]))
+    low, high = measure(below[-1]), measure(above[0])
+    quarter = (high - low) // 4
+    middle = math.isqrt(max(low, 1) * high) if high > 16 * low else (low + high) // 2
+    targets = [low + 1] * (low.bit_count() == 1) + [roundest(max(middle - quarter, middle // 2 + 1), middle + 1)]
+    for target in targets if high - low > 1 else ():
+        for base in below[-1], above[0]:
+            for axis in test.bounded:
+                line = space.line(base, axis, -(-target // max(measure(moved(base, axis, 1)), 1)), _FAR)
+                inside = (sizes for sizes in line if low < measure(sizes) < high and rule.hinges_on(test, sizes))
+                if sizes := next(filter(space.admits, inside), None):
+                    yield sizes
