@@ -1,7 +1,7 @@
 """Bytes that hold values of any form.
 
 A cell does not hold a value, but a reference: which stored value, which lane of it, which byte. A load is then a
-route from the stored values, and a loop that repeats its addresses repeats its routes.
+route from the stored values. After the same stores as last time it is the same route, and no cell is looked at.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from attrs import define, field
 
 from equikern.semantics import values
 from equikern.semantics.lanes import Route, Vector, classify, route
@@ -21,8 +22,20 @@ Piece = tuple[Route, list[tuple[int, int]]]  # from stored values, each by its n
 
 _STORE, _LANE = 32, 3  # where the fields of a reference start; 0 refers to nothing
 _PAGE = 10  # log2 of the bytes in one
+_RECALL = 256  # the stores that a load may reach back over, and still be known by them
 
-_plans: dict[tuple[object, ...], list[tuple[int, list[Piece]]]] = table()
+Plan = list[tuple[int, list[Piece]]]  # for each element, the bytes of its pieces; stores count from the earliest read
+
+_plans: dict[tuple[object, ...], Plan] = table()
+
+
+@define(eq=False)
+class _Place:
+    """Where an access lands: its `slots` among the references, by cell and then by lane."""
+
+    slots: Vector
+    plan: Plan = field(factory=list)  # of the last load here
+    history: list[object] | None = None  # where the stores went, from the earliest that it read until then
 
 
 class Mark(NamedTuple):
@@ -39,43 +52,56 @@ class Cells:
     def __init__(self, unit: int, backing: Backing) -> None:
         self._unit, self._backing = unit, backing
         self._granule = unit
-        self._pages = np.zeros(0, np.int64)  # in order of first use
+        self._pages: dict[int, int] = {}  # each with its rank by first use
         self._references = np.zeros(0, np.int64)
-        self._slots_at: dict[tuple[bytes, int], Vector] = {}
+        self._known: dict[tuple[bytes, int, int], _Place] = {}
         self._stored: list[tuple[Value, int]] = [(0, 0)]
         self._origins: list[object] = [None]
+        self._history: list[object] = [None]  # the place of each stored value
 
     def store(self, offsets: Vector, elements: Sequence[Value], size: int, origin: object) -> None:
         """Consecutive elements of `size` bytes from each lane's offset. `origin` is None only for the backing."""
-        slots = self._slots(offsets, size, len(elements))
+        place = self._place(offsets, size, len(elements))
+        slots = place.slots
         byte = np.arange(len(slots))[:, None] * self._granule
         rows = (byte // size + len(self._stored) << _STORE) + byte % size
         self._references[slots] = rows + (np.arange(len(offsets)) << _LANE)
         self._stored += [(element, size) for element in elements]
         self._origins += [origin] * len(elements)
+        self._history += [place] * len(elements)
 
     def load(self, offsets: Vector, size: int, count: int) -> list[Value]:
-        slots = self._slots(offsets, size, count)
-        references = self._references[slots]
+        place = self._place(offsets, size, count)
+        if place.history and self._history[-len(place.history) :] == place.history:
+            first = len(self._stored) - len(place.history)
+        else:
+            first = self._look(place, offsets, count)
+        return [self._element(pieces, first, width) for width, pieces in place.plan]
+
+    def _look(self, place: _Place, offsets: Vector, count: int) -> int:
+        """Plan a load from its cells. Returns the earliest store that it reads."""
+        references = self._references[place.slots]
         first = int(references.min()) >> _STORE
         if not first:
             self._fill(offsets, references)
-            return self.load(offsets, size, count)
+            return self._look(place, offsets, count)
         references -= first << _STORE
-        key = references.tobytes(), count, size, self._granule
+        key = references.tobytes(), references.shape, count, self._granule
         if key not in _plans:
             _plans[key] = [_plan(rows, self._granule) for rows in np.split(references, count)]
-        return [
-            values.pack([self._piece(way, sources, first, width) for way, sources in pieces], 8 * width)
-            for width, pieces in _plans[key]
-        ]
+        place.plan = _plans[key]
+        place.history = self._history[first:] if len(self._history) - first <= _RECALL else None
+        return first
 
-    def _piece(self, way: Route, sources: list[tuple[int, int]], first: int, width: int) -> Value:
+    def _element(self, pieces: list[Piece], first: int, width: int) -> Value:
         parts = []
-        for number, byte in sources:
-            value, size = self._stored[first + number]
-            parts.append(value if size == width else values.extract(value, 8 * size, 8 * byte, 8 * width))
-        return values.gather(way, parts, 8 * width)
+        for way, sources in pieces:
+            held = []
+            for number, byte in sources:
+                value, size = self._stored[first + number]
+                held.append(value if size == width else values.extract(value, 8 * size, 8 * byte, 8 * width))
+            parts.append(values.take(held[0], way) if len(held) == 1 else values.gather(way, held, 8 * width))
+        return parts[0] if len(parts) == 1 else values.pack(parts, 8 * width)
 
     def mark(self) -> Mark:
         return Mark(len(self._stored), self._granule, self._references.copy())
@@ -105,47 +131,46 @@ class Cells:
         """The byte offsets of the units that some store has reached, in order."""
         stores = np.array([origin is not None for origin in self._origins])
         bytes_in = np.flatnonzero(stores[self._references >> _STORE]) * self._granule
-        offsets = (self._pages[bytes_in >> _PAGE] << _PAGE) + (bytes_in & (1 << _PAGE) - 1)
+        offsets = (np.array([*self._pages], np.int64)[bytes_in >> _PAGE] << _PAGE) + (bytes_in & (1 << _PAGE) - 1)
         return np.unique(offsets // self._unit * self._unit)
 
     def origin(self, offset: int) -> tuple[object, int]:
         """The last store to a unit, and its lane."""
-        references = self._references[self._slots(np.array([offset]), self._unit, 1)].ravel().tolist()
+        references = self._references[self._place(np.array([offset]), self._unit, 1).slots].ravel().tolist()
         reference = max(references, key=lambda reference: self._origins[reference >> _STORE] is not None)
         return self._origins[reference >> _STORE], (reference & (1 << _STORE) - 1) >> _LANE
 
     def _fill(self, offsets: Vector, references: Vector) -> None:
         rows, members = np.nonzero(references == 0)
         units = np.unique((offsets[members] + rows * self._granule) // self._unit * self._unit)
-        slots = self._slots(units, self._unit, 1)
+        slots = self._place(units, self._unit, 1).slots
         before = self._references[slots]
         self.store(units, [self._backing(units)], self._unit, None)
         self._references[slots] = np.where(before, before, self._references[slots])
+        self._history[-1] = object()  # unlike any other store, for it fills only the gaps
 
-    def _slots(self, offsets: Vector, size: int, count: int) -> Vector:
-        """Where the references are, by cell and then by lane."""
+    def _place(self, offsets: Vector, size: int, count: int) -> _Place:
         if size < self._granule:
             steps = np.arange(0, self._granule, size)
             self._references = np.where(self._references[:, None], self._references[:, None] + steps, 0).ravel()
             self._granule = size
-            self._slots_at.clear()
-        key = offsets.tobytes(), size * count
-        if key not in self._slots_at:
+            self._known.clear()
+        key = offsets.tobytes(), size, count
+        place = self._known.get(key)
+        if place is None:
             cells = offsets + np.arange(0, size * count, self._granule)[:, None]
-            self._slots_at[key] = (
-                (self._places(cells >> _PAGE) << _PAGE) + (cells & (1 << _PAGE) - 1)
-            ) // self._granule
-        return self._slots_at[key]
+            packed = (self._frames(cells >> _PAGE) << _PAGE) + (cells & (1 << _PAGE) - 1)
+            place = self._known[key] = _Place(packed // self._granule)
+        return place
 
-    def _places(self, pages: Vector) -> Vector:
-        fresh = np.setdiff1d(pages, self._pages)
-        if len(fresh):
-            self._pages = np.concatenate((self._pages, fresh))
-            room = (len(self._pages) << _PAGE) // self._granule - len(self._references)
-            if room > 0:
-                self._references = np.pad(self._references, (0, max(room, len(self._references))))
-        order = np.argsort(self._pages)
-        return order[np.searchsorted(self._pages, pages, sorter=order)]
+    def _frames(self, pages: Vector) -> Vector:
+        """The rank of each page among those in use."""
+        numbers, firsts = classify([pages.ravel()], pages.size)
+        frames = [self._pages.setdefault(page, len(self._pages)) for page in pages.ravel()[firsts].tolist()]
+        room = (len(self._pages) << _PAGE) // self._granule - len(self._references)
+        if room > 0:
+            self._references = np.pad(self._references, (0, max(room, len(self._references))))
+        return np.array(frames)[numbers].reshape(pages.shape)
 
 
 def _plan(references: Vector, granule: int) -> tuple[int, list[Piece]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import random
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -124,14 +125,15 @@ class RealDecider:
     def _glance(self, goals: Sequence[Goal], domain: Domain) -> tuple[list[Suspect], set[Goal]]:
         """Try some goals on ordinary inputs: those that look wrong, and those whose other side has a value."""
         self._glances += 1
-        if self._glanced > 2 * _GLANCE and self._glances.bit_count() > 1:  # after much that was right, ever less often
-            return [], set()
+        budget = _GLANCE
+        if self._glanced > 2 * _GLANCE:  # after much that was right, briefly and ever less often
+            budget = int(math.log(self._glances, 4).is_integer())
         rest = list(goals[1:-1])
         random.Random(0).shuffle(rest)
         pending = iter([*goals[:1], *goals[1:][-1:], *rest])
         suspects: list[Suspect] = []
         defined, spent, count = set(), 0, 2
-        while spent < _GLANCE and not suspects and (batch := list(itertools.islice(pending, count))):
+        while spent < budget and not suspects and (batch := list(itertools.islice(pending, count))):
             plan = plan_for(batch)
             trials = trials_for(plan, domain, self.proof)
             points = trials.ordinary()

@@ -180,18 +180,18 @@ def whole_sets(run: Run, group: Group, step: Step, width: int) -> int:
 
 
 @memoised
-def _tile_routes(tile: Tile, waves: int) -> tuple[Route, Vector]:
-    """For each element and lane: which lane gives its address, and its offset from that."""
+def _tile_routes(tile: Tile, waves: int) -> tuple[Route, Vector, Route]:
+    """For each element and lane: which lane gives its address, its offset from that, and the lane itself."""
     width = len(tile.lane[0])
     starts = np.repeat(np.arange(waves) * width, width)
-    return route((np.tile(tile.lane, waves) + starts).ravel()), np.tile(tile.offset, waves).ravel()
+    repeat = route(stacked(len(tile.lane), waves * width).lanes)
+    return route((np.tile(tile.lane, waves) + starts).ravel()), np.tile(tile.offset, waves).ravel(), repeat
 
 
 def _tile_access(run: Run, group: Group, step: Step, address: Value, displacement: int) -> tuple[Actors, Value]:
     tile, space = step.operation.data, step.operation.space
     assert isinstance(tile, Tile) and space is not None
-    way, offsets = _tile_routes(tile, whole_sets(run, group, step, len(tile.lane[0])))
-    repeat = route(stacked(len(tile.lane), len(group.threads)).lanes)
+    way, offsets, repeat = _tile_routes(tile, whole_sets(run, group, step, len(tile.lane[0])))
     actors = Actors(group.threads[repeat.lanes], values.take(group.guard, repeat))
     type, apply = integer(space.address_bits), run.semantics.apply
     starts = values.take(address, way)

@@ -3,18 +3,22 @@
 Lanes whose terms share a template form a class. `Terms` holds one term for each class, and a `Pattern` that says how
 far every lane is translated from its class's term. Patterns and routes are interned, and the plan for combining them
 is kept, so an operation in a loop touches no array at all.
+
+`Terms` are themselves interned modulo translation, as a `Shape` and a shift. An operation on operands that lie as some
+earlier ones did, as in an unrolled loop or another block, is one lookup however many classes there are.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from equikern.ir.source import Span
 from equikern.semantics.memo import memoised, table
-from equikern.semantics.terms import FIELD, Input, Term, axes, node
+from equikern.semantics.terms import FIELD, Constant, Index, Input, Template, Term, aligned, axes, node
 
 Vector = NDArray[np.int64]
 _new = tuple.__new__  # skips NamedTuple's constructor, which is written in Python
@@ -34,9 +38,13 @@ def classify(rows: Iterable[Vector], size: int) -> tuple[Vector, Vector]:
         key, span = key * width + (row - low), span * width
     if span == 1:
         return key, np.zeros(1, np.int64)
-    _, firsts, inverse = np.unique(key, return_index=True, return_inverse=True)
-    order = np.argsort(firsts)
-    return np.argsort(order)[inverse], firsts[order]
+    if span > 4 * size:
+        key, span = np.unique(key, return_inverse=True)[1], size
+    numbers = np.full(span, size)
+    numbers[key[::-1]] = np.arange(size - 1, -1, -1)  # the last assignment stands
+    firsts = np.sort(numbers[numbers < size])
+    numbers[key[firsts]] = np.arange(len(firsts))
+    return numbers[key], firsts
 
 
 class Route:
@@ -96,7 +104,7 @@ def _pattern(supports: Sequence[int], classes: Vector, firsts: Vector, offsets: 
     deltas = {}
     for axis in sorted(offsets):
         reads = np.array([support >> FIELD * axis & 1 for support in supports])
-        delta = offsets[axis] - offsets[axis][firsts][classes]
+        delta = offsets[axis] - offsets[axis][firsts][classes if len(firsts) > 1 else 0]
         if not reads.all():
             delta *= reads[classes]
         if delta.any():
@@ -110,33 +118,77 @@ def _uniform(support: int) -> Pattern:
     return _patterns.setdefault(((support,),), Pattern((support,), None, {}))
 
 
-class Terms(NamedTuple):
-    terms: tuple[Term, ...]  # no two share a template
-    pattern: Pattern
+class Shape:
+    """A pattern, and for each class a template and its offset from the first one that reads the same tensors."""
 
-    def at(self, lanes: Vector) -> list[Term]:
-        return [_moved(self.terms[number], shift) for number, shift in self.pattern.at(lanes)]
+    __slots__ = ("numeric", "offsets", "pattern", "support", "taint", "templates")
+
+    def __init__(self, pattern: Pattern, templates: tuple[Template, ...], offsets: tuple[int, ...], support: int):
+        self.pattern, self.templates, self.offsets, self.support = pattern, templates, offsets, support
+        self.numeric = not support and all(type(template.head) in (Constant, Index) for template in templates)
+        self.taint = 0
+        for template in templates:
+            self.taint |= template.taint
+
+
+class Terms(NamedTuple):
+    shape: Shape
+    shift: int
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """One for each class. No two share a template."""
+        shape, shift = self
+        pairs = zip(shape.templates, shape.offsets, strict=True)
+        return tuple([_new(Term, (template, (shift & template.support) + offset)) for template, offset in pairs])
+
+    @property
+    def pattern(self) -> Pattern:
+        return self.shape.pattern
 
     @property
     def taint(self) -> int:
-        taint = 0
-        for term in self.terms:
-            taint |= term.template.taint
-        return taint
+        return self.shape.taint
+
+    def at(self, lanes: Vector) -> list[Term]:
+        return _picked(tuple((0, *place) for place in self.pattern.at(lanes)), (self,))
 
     @property
     def firsts(self) -> Vector:
         """The lane that holds each of `terms`."""
         classes = self.pattern.classes
-        return np.zeros(1, np.int64) if classes is None else np.unique(classes, return_index=True)[1]
+        return np.zeros(1, np.int64) if classes is None else classify([classes], len(classes))[1]
 
 
 def _moved(term: Term, shift: int) -> Term:
     return _new(Term, (term[0], term[1] + shift)) if shift else term
 
 
+Picks = tuple[tuple[int, int, int], ...]  # terms, each by its operand, its class there and its offset from that
+
+
+def _picked(picks: Picks, operands: Sequence[Terms]) -> list[Term]:
+    terms = []
+    for operand, number, offset in picks:
+        shape, shift = operands[operand]
+        template = shape.templates[number]
+        terms.append(_new(Term, (template, (shift & template.support) + shape.offsets[number] + offset)))
+    return terms
+
+
+_shapes: dict[tuple[Any, ...], Shape] = table()
+
+
+def _interned(terms: Sequence[Term], pattern: Pattern) -> Terms:
+    key, shift, support = aligned(pattern, terms)
+    shape = _shapes.get(key)
+    if shape is None:
+        shape = _shapes[key] = Shape(pattern, key[1::2], key[2::2], support)
+    return _new(Terms, (shape, shift))
+
+
 def uniform(term: Term) -> Terms:
-    return _new(Terms, ((term,), _uniform(term[0].support)))
+    return _interned((term,), _uniform(term[0].support))
 
 
 def reading(head: Input, offsets: int | Vector) -> Terms:
@@ -145,7 +197,7 @@ def reading(head: Input, offsets: int | Vector) -> Terms:
         return uniform(node(head, offset=offsets))
     term, deltas = node(head, offset=int(offsets[0])), offsets - offsets[0]
     pattern = _patterns.get(((term.template.support,), head.axis, deltas.tobytes()))
-    return Terms((term,), pattern) if pattern else spread([term], 0 * offsets, deltas[:1], {head.axis: deltas})
+    return _interned((term,), pattern) if pattern else spread([term], 0 * offsets, deltas[:1], {head.axis: deltas})
 
 
 def spread(terms: Sequence[Term], classes: Vector, firsts: Vector, offsets: dict[int, Vector]) -> Terms:
@@ -178,13 +230,15 @@ def translated(value: Terms, offsets: dict[int, Vector]) -> Terms:
 def _settled(terms: Sequence[Term], pattern: Pattern) -> Terms:
     """Merge classes that came to share a template, and forget the axes that a simplified term no longer reads."""
     if len(terms) == 1 and terms[0][0].support == pattern.supports[0]:
-        return _new(Terms, ((terms[0],), pattern))
+        return _interned(terms, pattern)
+    if len(dict(terms)) == len(terms) and tuple([term[0].support for term in terms]) == pattern.supports:
+        return _interned(terms, pattern)
     kept: dict[object, tuple[int, Term]] = {}
     moves = []
     for term in terms:
         number, first = kept.setdefault(term[0], (len(kept), term))
         moves.append((number, term[1] - first[1], term[0].support))
-    return _new(Terms, (tuple([term for _, term in kept.values()]), _merged(pattern, tuple(moves))))
+    return _interned([term for _, term in kept.values()], _merged(pattern, tuple(moves)))
 
 
 @memoised
@@ -200,7 +254,7 @@ def _merged(pattern: Pattern, moves: tuple[tuple[int, int, int], ...]) -> Patter
         gaps = np.array([_field(shift, axis) for _, shift, _ in moves])
         offsets[axis] = gaps[old] + offsets.get(axis, 0)
     classes = np.array([number for number, _, _ in moves])[old]
-    return _pattern(supports, classes, np.unique(classes, return_index=True)[1], offsets)
+    return _pattern(supports, classes, classify([classes], len(classes))[1], offsets)
 
 
 def _field(difference: int, axis: int) -> int:
@@ -209,8 +263,8 @@ def _field(difference: int, axis: int) -> int:
     return (rounded + (1 << FIELD - 1)) % (1 << FIELD) - (1 << FIELD - 1)
 
 
-Picks = tuple[tuple[int, int, int], ...]  # terms, each by its operand, its class there and its offset from that
 Plan = tuple[Pattern, tuple[Picks, ...]]
+Ways = tuple[tuple[int, Route], ...]  # operands, each as a source taken along a route
 
 
 @memoised
@@ -242,18 +296,12 @@ def _joined(*patterns: Pattern) -> Plan:
 
 def combine(function: Callable[..., Term], *operands: Terms) -> Terms:
     """Apply a function that commutes with translation to each lane."""
-    return _carry_out(function, _joined(*[operand[1] for operand in operands]), operands)
+    return _carry_out(function, _joined(*[operand[0].pattern for operand in operands]), operands)
 
 
 def _carry_out(function: Callable[..., Term], plan: Plan, operands: Sequence[Terms]) -> Terms:
     pattern, classes = plan
-    return _settled(
-        [
-            function(*[_moved(operands[i][0][k], shift) if shift else operands[i][0][k] for i, k, shift in picks])
-            for picks in classes
-        ],
-        pattern,
-    )
+    return _settled([function(*_picked(picks, operands)) for picks in classes], pattern)
 
 
 @memoised
@@ -274,13 +322,25 @@ def _routed(way: Route, *patterns: Pattern) -> tuple[Pattern, Picks]:
     return _pattern([patterns[i].supports[k] for i, k, _ in picks], classes, firsts, offsets), picks
 
 
+_results: dict[tuple[Any, ...], tuple[Shape, int]] = table()  # each with its offset from the operands
+
+
 def gather(way: Route, sources: Sequence[Terms]) -> Terms:
-    pattern, picks = _routed(way, *[source[1] for source in sources])
-    return _settled([_moved(sources[i][0][k], shift) for i, k, shift in picks], pattern)
+    key, shift, _ = aligned(way, sources) if len(sources) > 1 else ((way, sources[0][0]), sources[0][1], 0)
+    if known := _results.get(key):
+        return _new(Terms, (known[0], (shift & known[0].support) + known[1]))
+    pattern, picks = _routed(way, *[source[0].pattern for source in sources])
+    return _kept(key, shift, _settled(_picked(picks, sources), pattern))
+
+
+def _kept(key: tuple[Any, ...], anchor: int, result: Terms) -> Terms:
+    shape, shift = result
+    _results[key] = shape, shift - (anchor & shape.support)
+    return result
 
 
 @memoised
-def _joined_along(ways: tuple[tuple[int, Route], ...], *patterns: Pattern) -> Plan:
+def _joined_along(ways: Ways, *patterns: Pattern) -> Plan:
     routed = [_routed(way, patterns[source]) for source, way in ways]
     pattern, classes = _joined(*[pattern for pattern, _ in routed])
     return pattern, tuple(
@@ -289,6 +349,14 @@ def _joined_along(ways: tuple[tuple[int, Route], ...], *patterns: Pattern) -> Pl
     )
 
 
-def combine_along(function: Callable[..., Term], ways: tuple[tuple[int, Route], ...], *sources: Terms) -> Terms:
-    """`combine`, where each operand is one of the sources taken along a route."""
-    return _carry_out(function, _joined_along(ways, *[source[1] for source in sources]), sources)
+def lift(function: Callable[..., Term], operands: Sequence[Terms], span: Span | None = None, ways: Ways = ()) -> Terms:
+    """`combine` for a pure function that will be used again: results are kept by it. New templates get the span."""
+    key, shift, _ = aligned((function, ways) if ways else function, operands)
+    if known := _results.get(key):
+        return _new(Terms, (known[0], (shift & known[0].support) + known[1]))
+    patterns = [operand[0].pattern for operand in operands]
+    result = _carry_out(function, _joined_along(ways, *patterns) if ways else _joined(*patterns), operands)
+    for template in result.shape.templates:
+        if template.span is None:
+            template.span = span
+    return _kept(key, shift, result)

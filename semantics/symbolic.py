@@ -14,13 +14,13 @@ from equikern.ir.types import BOOL, Type, integer
 from equikern.semantics import indices, integers, lanes, rewrite, values
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, Undecided
-from equikern.semantics.lanes import Route, Terms, route
+from equikern.semantics.lanes import Terms, route
 from equikern.semantics.rewrite import operand_type, plain
 from equikern.semantics.terms import Constant, Dot, Index, Term, node, templates_below
 from equikern.semantics.values import KNOWN, Packed, Value, as_number, as_terms, cheapest
 
 Function = Callable[..., Value]
-Ways = tuple[tuple[int, Route], ...]
+Ways = lanes.Ways
 _NO_WRAP = Flag.NSW | Flag.NUW
 
 
@@ -69,7 +69,7 @@ class Symbolic:
             parts = [self.select(condition, *pair, a.width) for pair in zip(a.parts, b.parts, strict=True)]
             return values.pack(parts, a.width)
         arms = (as_terms(arm, integer(bits)) for arm in (a, b))
-        return values.mapped(rewrite.select, as_terms(condition, BOOL), *arms)
+        return cheapest(lanes.lift(rewrite.select, (as_terms(condition, BOOL), *arms)))
 
     def negate(self, condition: Value) -> Value:
         return self.apply(plain(Op.XOR, BOOL), condition, 1)
@@ -77,17 +77,20 @@ class Symbolic:
     def dot(self, operation: Operation, ways: Ways, matrices: Sequence[Value], span: Span) -> Value:
         """Elements of a matrix product. `ways` leads from the matrices c, a and b to the operands of a `Dot`."""
         assert operation.type is not None
-        head, types = Dot(operation.type, operation), (operation.type, operand_type(operation), operand_type(operation))
+        types = operation.type, operand_type(operation), operand_type(operation)
         sources = [as_terms(matrix, type) for matrix, type in zip(matrices, types, strict=True)]
         sources = [_recast(source, type) for source, type in zip(sources, types, strict=True)]
-        return _marked(lanes.combine_along(lambda *operands: node(head, operands), ways, *sources), span)
+        return lanes.lift(_dot(Dot(operation.type, operation)), sources, span, ways)
 
     def _float(self, operation: Operation, span: Span | None) -> Function:
         make, read = rewrite.builder(operation), operand_type(operation)
 
         def function(*operands: Value) -> Value:
-            terms = [operand if type(operand) is Terms else as_terms(operand, read) for operand in operands]
-            return cheapest(_marked(lanes.combine(make, *terms), span))
+            for operand in operands:
+                if type(operand) is not Terms:
+                    return function(*[as_terms(operand, read) for operand in operands])
+            result = lanes.lift(make, operands, span)  # type: ignore[arg-type]
+            return cheapest(result) if result[0].numeric else result
 
         return function
 
@@ -108,7 +111,7 @@ class Symbolic:
             if operation.op in (Op.LT, Op.EQ) and (truth := self._test_merged_bits(operation, *operands)) is not None:
                 return truth
             terms = [as_terms(operand, read) for operand in operands]
-            return cheapest(_marked(lanes.combine(rewrite.builder(operation), *terms), span))
+            return cheapest(lanes.lift(rewrite.builder(operation), terms, span))
 
         return function
 
@@ -232,14 +235,11 @@ def _operand(position: int, term: Term) -> Term:
 
 
 def _recast(value: Terms, type: Type) -> Terms:
-    if all(term[0].type is type for term in value.terms):
+    if all(template.type is type for template in value.shape.templates):
         return value
-    return lanes.combine(lambda term: rewrite.recast(term, type), value)
+    return lanes.lift(rewrite.builder(plain(Op.COPY, type)), [value])
 
 
-def _marked(value: Terms, span: Span | None) -> Terms:
-    terms: tuple[Term, ...] = value[0]
-    for template, _ in terms:
-        if template.span is None:
-            template.span = span
-    return value
+@functools.cache
+def _dot(head: Dot) -> Callable[..., Term]:
+    return lambda *operands: node(head, operands)

@@ -12,6 +12,7 @@ from __future__ import annotations
 import enum
 import functools
 import itertools
+import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ from equikern.semantics.symbols import Poly, Symbol
 FIELD = 64
 BIAS = 1 << (FIELD - 2)
 _ONES = (1 << FIELD) - 1
+_new = tuple.__new__  # skips NamedTuple's constructor, which is written in Python
 
 
 class Taint(enum.IntFlag):
@@ -163,10 +165,8 @@ class Term(NamedTuple):
     @property
     def operands(self) -> tuple[Term, ...]:
         template, shift = self
-        return tuple(
-            Term(child, (shift & child.support) + offset)
-            for child, offset in zip(template.children, template.offsets, strict=True)
-        )
+        pairs = zip(template.children, template.offsets, strict=True)
+        return tuple([_new(Term, (child, (shift & child.support) + offset)) for child, offset in pairs])
 
     def offset(self, axis: int) -> int:
         """The constant part of the index of an `Input`."""
@@ -175,29 +175,44 @@ class Term(NamedTuple):
     def moved(self, origin: Term, to: Term) -> Term:
         """This term, translated as `origin` is to `to`. Those share a template, whose support covers this one's."""
         support = self.template.support
-        return Term(self.template, self.shift + (to.shift & support) - (origin.shift & support))
+        return _new(Term, (self.template, self.shift + (to.shift & support) - (origin.shift & support)))
 
 
 _serials = itertools.count()
-_templates: dict[tuple[object, ...], Template] = {}
+Key = tuple[Any, ...]
+_templates: dict[Key, Template] = {}
+
+
+def aligned(
+    head: object, operands: Iterable[tuple[Any, int]], shift: int = 0, support: int = 0
+) -> tuple[Key, int, int]:
+    """A key that translation leaves as it is: the head, then each operand and its offset. With it, where they lie and
+    what they read. The first operand that reads a tensor is the anchor in it."""
+    key = [head]
+    for child, position in operands:
+        mask = child.support
+        if shared := support & mask:
+            if shared != mask:
+                shift |= position & ~support
+                support |= mask
+            key += child, position - (shift & mask)
+        else:
+            shift |= position
+            support |= mask
+            key += child, 0
+    return tuple(key), shift, support
 
 
 def node(head: Head, operands: Sequence[Term] = (), offset: int = 0) -> Term:
     """The term exactly as given; `rewrite.build` also simplifies. `offset` is for an `Input`."""
-    shift = support = 0
     if type(head) is Input:
-        shift, support = (offset + BIAS) << (FIELD * head.axis), _ONES << (FIELD * head.axis)
-    key: list[object] = [head]
-    for child, position in operands:
-        # The first operand that reads a tensor anchors the term in it.
-        shift |= position & ~support
-        support |= child.support
-        key += child, position - (shift & child.support)
-    frozen_key = tuple(key)
-    template = _templates.get(frozen_key)
+        key, shift, support = aligned(head, operands, offset + BIAS << FIELD * head.axis, _ONES << FIELD * head.axis)
+    else:
+        key, shift, support = aligned(head, operands)
+    template = _templates.get(key)
     if template is None:
-        template = _templates[frozen_key] = Template(head, frozen_key[1::2], frozen_key[2::2], support)  # type: ignore[arg-type]
-    return tuple.__new__(Term, (template, shift))
+        template = _templates[key] = Template(head, key[1::2], key[2::2], support)
+    return _new(Term, (template, shift))
 
 
 def constant(type: Type, bits: int) -> Term:
@@ -206,7 +221,7 @@ def constant(type: Type, bits: int) -> Term:
 
 def generic(template: Template) -> Term:
     """The template at offset zero in every tensor: the one term to work on when the result is kept by template."""
-    return Term(template, _origin(template.support))
+    return _new(Term, (template, _origin(template.support)))
 
 
 @functools.cache
@@ -223,17 +238,18 @@ def rank(term: Term) -> tuple[int, int]:
     return term.template.serial, term.shift
 
 
-def templates_below(roots: Iterable[Template], enter: Callable[[Template], bool] = lambda _: True) -> list[Template]:
+def templates_below(roots: Iterable[Template], enter: Callable[[Template], bool] | None = None) -> list[Template]:
     """The roots and all that they reach through templates that pass `enter`, operands first."""
     seen = set(roots)
     pending = list(seen)
     while pending:
         template = pending.pop()
-        if enter(template):
-            fresh = set(template.children) - seen
-            seen |= fresh
-            pending += fresh
-    return sorted(seen, key=lambda template: template.serial)
+        if enter is None or enter(template):
+            for child in template.children:
+                if child not in seen:
+                    seen.add(child)
+                    pending.append(child)
+    return sorted(seen, key=operator.attrgetter("serial"))
 
 
 def subterms(roots: Iterable[Term]) -> Iterator[Term]:

@@ -30,6 +30,7 @@ class Packed(NamedTuple):
 
 Value: TypeAlias = "Bits | Affine | Terms | Packed"
 KNOWN = (int, np.ndarray)
+_UNDEFINED = Taint.UNDEFINED.value
 
 
 def undefined(type: Type, cause: str, span: Span | None = None) -> Terms:
@@ -40,7 +41,7 @@ def is_undefined(value: Value) -> bool:
     """Whether any lane is computed from an undefined value."""
     if isinstance(value, Packed):
         return any(map(is_undefined, value.parts))
-    return isinstance(value, Terms) and bool(value.taint & Taint.UNDEFINED.value)
+    return isinstance(value, Terms) and bool(value.taint & _UNDEFINED)
 
 
 def of_number(number: Affine, bits: int) -> Value:
@@ -65,6 +66,10 @@ def _uniform_constant(type: Type, bits: int) -> Terms:
     return lanes.uniform(constant(type, bits))
 
 
+def _concat(*parts: Term) -> Term:
+    return rewrite.concat(parts)
+
+
 def as_terms(value: Value, type: Type) -> Terms:
     """Any value as terms. Known bits take this type; terms keep theirs."""
     if isinstance(value, Terms):
@@ -73,7 +78,7 @@ def as_terms(value: Value, type: Type) -> Terms:
         return _uniform_constant(type, value)
     if isinstance(value, Packed):
         parts = [as_terms(part, integer(value.width)) for part in value.parts]
-        return lanes.combine(lambda *terms: rewrite.concat(terms), *parts)
+        return lanes.lift(_concat, parts)
     if isinstance(value, Affine):
         number = value.reduced(type.bits)
         rows = [c for c in (number.offset, *number.terms.values()) if isinstance(c, np.ndarray)]
@@ -87,7 +92,7 @@ def as_terms(value: Value, type: Type) -> Terms:
 
 def cheapest(value: Terms) -> Value:
     """Known bits or an `Affine`, if that is what every lane has turned out to hold."""
-    if value[0][0][0].children or not all(type(term.head) in (Constant, Index) for term in value.terms):
+    if not value.shape.numeric:
         return value
     heads, classes = [term.head for term in value.terms], value.pattern.classes
     known = [head.bits for head in heads if isinstance(head, Constant)]
@@ -117,7 +122,7 @@ def mapped(function: Callable[..., Term], *operands: Terms) -> Value:
 def take(value: Value, way: Route) -> Value:
     """The lanes of one value along a route."""
     if isinstance(value, Terms):
-        return cheapest(lanes.gather(way, (value,))) if value.pattern.size else value
+        return cheapest(lanes.gather(way, (value,))) if value.shape.pattern.size else value
     if isinstance(value, np.ndarray):
         return value[way.lanes]
     if isinstance(value, Affine):
@@ -192,4 +197,5 @@ def extract(value: Value, width: int, start: int, bits: int) -> Value:
         return value >> start & (1 << bits) - 1
     if isinstance(value, Affine) and not start:
         return of_number(value.reduced(bits), bits)
-    return mapped(lambda term: rewrite.extract(term, start, bits), as_terms(value, integer(width)))
+    operation = rewrite.plain(Op.EXTRACT, integer(bits), integer(width), data=start)
+    return cheapest(lanes.lift(rewrite.builder(operation), [as_terms(value, integer(width))]))
