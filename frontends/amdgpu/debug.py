@@ -47,5 +47,7 @@ class Origins:
         scopes = (node, *self._chain(node.get("scope", ""), "scope"))
         file = self._node(next((scope["file"] for scope in scopes if "file" in scope), ""))
         directory, name = (unquote(file.get(key, "")).decode(errors="replace") for key in ("directory", "filename"))
-        line, column = (int(text) if (text := node.get(key, "")).isdecimal() else 0 for key in ("line", "column"))
+        line, column = (
+            int(n) if re.fullmatch(r"\d{1,10}", n := node.get(key, "")) else 0 for key in ("line", "column")
+        )
         return Span(name and posixpath.normpath(posixpath.join(directory, name)), line, column)
