@@ -179,7 +179,7 @@ class SizedCase(Case):
         least = self.hull(margin - Affine(wide))[0]
         for (symbol,), coefficient in wide.items():
             if coefficient % step:
-                self._split_digits(symbol, step // math.gcd(int(coefficient), step), 0)
+                self._split_digits(symbol, step // math.gcd(int(coefficient), step), self.limits(symbol)[0])
         return Affine({m: c // step for m, c in wide.items()}, least // step + 1)
 
     def _as_on_first_trip(self, number: Affine, trip: Trip) -> Truth:
@@ -222,7 +222,7 @@ class SizedCase(Case):
         """For `slope * symbol + offset < 0`: thresholds if the symbol is small, else digits of which one will be."""
         (low, high), (least, most) = self.limits(symbol), extremes(offset)
         reach = (most - least) // abs(slope)
-        if symbol in self.lanes or (symbol.digit and high - low >= 4) or 4 <= high - low <= 2 * reach + FEW_VALUES:
+        if symbol in self.lanes or (symbol.digit and reach >= high - low) or 4 <= high - low <= 2 * reach + FEW_VALUES:
             if high - low > MAX_THRESHOLD:
                 raise Undecided(f"lanes compare with {symbol}, which has too many values")
             cuts = np.atleast_1d(-(offset // slope) if slope > 0 else offset // -slope + 1)
@@ -261,7 +261,6 @@ class SizedCase(Case):
     def _split_digits(self, symbol: Symbol, period: int, start: int) -> NoReturn:
         """Write a size as period * q + r + start, apart from the partial periods at the ends of its range."""
         low, high = self.limits(symbol)
-        start = start or (low % period if (high + 1 - low) % period == 0 else 0)
         first, last = -((start - low) // period), (high + 1 - start) // period - 1
         if first <= last and self.generous and not symbol.digit and high == symbol.high:
             last = (high - start) // period

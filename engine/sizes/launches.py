@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from attrs import define, evolve, frozen
+from attrs import evolve, frozen
 
 from equikern.engine.contents import Contents, is_dense
-from equikern.engine.grid import Patch, Reach, Trace, depends_on_data, trace_of
+from equikern.engine.grid import Patch, Trace, depends_on_data, trace_of
 from equikern.engine.interference import find_meeting
 from equikern.engine.sizes.cases import SizedCase
 from equikern.engine.sizes.cover import Piece, piece_of, same_multiset
 from equikern.engine.sizes.executor import SizedExecutor, SizedRun
+from equikern.engine.sizes.lookup import GuardedReach, read_covered
 from equikern.engine.sizes.problem import SizedProblem
 from equikern.engine.steps import Launched
 from equikern.engine.sync.ordering import Access
@@ -23,21 +24,21 @@ from equikern.ir.types import BOOL
 from equikern.semantics import lanes, rewrite, values
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, Split, explore
+from equikern.semantics.domain import Buffer
+from equikern.semantics.symbolic import Symbolic
 from equikern.semantics.symbols import Kind, symbols_of
 from equikern.semantics.terms import FALSE, TRUE, Term
 from equikern.semantics.values import Value
 
 
-@define(eq=False, slots=False)
-class GuardedReach(Reach):
-    """Each element is written where its guard holds."""
-
-    guard: Value = 1
-
-
 @frozen(eq=False)
 class SizedLaunch(Launched):
     covered: frozenset[str]  # the tensors of which it writes every element once
+
+    def read_written(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
+        if buffer.name in self.covered:
+            return read_covered(self.patches, semantics, buffer, offset, size)
+        return super().read_written(semantics, buffer, offset, size)
 
 
 def launched(problem: SizedProblem, executor: SizedExecutor, before: Contents) -> SizedLaunch:

@@ -20,13 +20,13 @@ from equikern.engine.sizes import thresholds
 from equikern.engine.sizes.arithmetic import SizedReader, SizedSymbolic
 from equikern.engine.sizes.cases import SizedCase
 from equikern.engine.sizes.executor import SizedExecutor
-from equikern.engine.sizes.launches import GuardedReach, SizedLaunch, launched, splits_size
+from equikern.engine.sizes.launches import SizedLaunch, launched, splits_size
+from equikern.engine.sizes.lookup import GuardedReach, where_written
 from equikern.engine.sizes.loops import Habits
 from equikern.engine.sizes.problem import SizedProblem, size_value
 from equikern.engine.steps import After, Assigned, specialised
 from equikern.engine.sync.schedules import Schedules
 from equikern.ir.contract import Assignment, Contract, Role, Semantics, Step
-from equikern.ir.ops import Op
 from equikern.ir.program import Kernel
 from equikern.ir.source import InputError, Stuck
 from equikern.ir.types import BOOL
@@ -38,7 +38,7 @@ from equikern.semantics.memo import verification
 from equikern.semantics.proof import OutOfTime, Proof
 from equikern.semantics.real.idioms import recognise
 from equikern.semantics.symbols import Kind, Symbol, symbols_of, value_of
-from equikern.semantics.terms import TRUE, Bundle, Fold, Input, Recurrence, Taint, Term, node, templates_below
+from equikern.semantics.terms import TRUE, Bundle, Fold, Input, Recurrence, Taint, node, templates_below
 from equikern.semantics.values import Value
 
 
@@ -192,12 +192,16 @@ def _compare(
         value = None if value is None else specialised(value, case, type.bits)
     guard = values.as_terms(stretch.guard, BOOL)
     mine = typed(ours.read(semantics, buffer, offset, stretch.size) if value is None else value, type, case)
-    mine = lanes.combine(_where_written, guard, mine)
+    mine = lanes.combine(where_written, guard, mine)
     if mine.taint & Taint.GARBAGE:
         raise Stuck(f"{buffer.name} may depend on memory that nothing wrote")
     if theirs is None:
         return
     other = typed(theirs.read(semantics, buffer, offset, stretch.size), type, case)
+    if not isinstance(theirs, Assigned):
+        other = lanes.combine(where_written, guard, other)
+    if other.taint & Taint.GARBAGE:
+        raise Stuck(f"the reference's {buffer.name} may depend on memory that nothing wrote")
     sides = [*mine.terms, *other.terms]
     heads = [template.head for template in templates_below(term.template for term in sides)]
     masked = bool(thresholds.symbols_in(sides))
@@ -217,13 +221,3 @@ def _compare(
         raise Stuck("a sum of no fixed length is compared under real semantics only")
     elif problem.decider.decide(goals, problem.domain(case), partial=True):
         raise Stuck(f"{buffer.name} may be wrong")
-
-
-def _where_written(guard: Term, term: Term) -> Term:
-    """The stored value, without what the element held before."""
-    term = rewrite.under(guard, term)
-    if rewrite.op_of(term) is not Op.SELECT or not thresholds.is_threshold(term.template.children[0]):
-        return term
-    condition, a, b = term.operands
-    sides = ((rewrite.both(guard, condition), a), (rewrite.both(guard, rewrite.negate(condition)), b))
-    return rewrite.select(condition, *(_where_written(*side) for side in sides))
