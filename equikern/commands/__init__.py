@@ -3,6 +3,7 @@
 COMMANDS = (
     "verify",
     "init",
+    "advise",
     "explain",
     "repro",
     "report",

@@ -111,6 +111,11 @@ def rounds_bits(operation: Operation) -> bool:
     return operation.op is Op.CONVERT and operation.type == TF32 and operation.rounding is Rounding.AWAY
 
 
+def reads_upper_word(operation: Operation) -> bool:
+    """Whether this is a coarse f64 approximation, which takes some NaNs for infinities."""
+    return operation.type == F64 and Flag.APPROX | Flag.FTZ in operation.flags and operation.data is None
+
+
 def nan_integer(operation: Operation) -> int:
     """What a NaN converts to."""
     source, type = formats_of(operation)
@@ -162,6 +167,8 @@ def _write(operation: Operation, x: Doubles) -> Bits:
 
 def _arithmetic(operation: Operation, *operands: Bits) -> Bits:
     op, (source, type) = operation.op, formats_of(operation)
+    if reads_upper_word(operation):
+        operands = tuple(bits >> np.uint64(32) << np.uint64(32) for bits in operands)
     values = [_read(operation, bits) for bits in operands]
     if op in (Op.FMIN, Op.FMAX):
         x = _extreme(operation, *values)

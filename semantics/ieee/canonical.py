@@ -36,7 +36,7 @@ def readers(head: Head, count: int, reader: Reader) -> list[Reader]:
     """How a term, which is itself so read, reads its operands."""
     if isinstance(head, Dot):
         return [Reader.VALUE] * count
-    if not isinstance(head, Operation) or arithmetic.rounds_bits(head):
+    if not isinstance(head, Operation) or arithmetic.rounds_bits(head) or arithmetic.reads_upper_word(head):
         return [Reader.BITS] * count
     inherited = Reader.BITS if reader is Reader.BITS else Reader.VALUE
     if head.op is Op.SELECT:

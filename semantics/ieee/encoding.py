@@ -10,6 +10,7 @@ import functools
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 from equikern.backends import floats as fp
 from equikern.backends import formulas as smt
@@ -117,6 +118,8 @@ class Patterns:
         if op is Op.TO_FLOAT:
             signed = Flag.SIGNED in operation.flags
             return self._write(operation, lambda mode, to: fp.from_integer(mode, *operands, *_shape(to), signed=signed))
+        if arithmetic.reads_upper_word(operation):
+            operands = tuple(_padded(_top(bits, 32), 64) for bits in operands)
         values = [self.value(source, bits) for bits in operands]
         if flushes(operation)[0]:
             values = [_flush(x, fp.lt(fp.absolute(x), _like(x, least_normal(source)))) for x in values]
@@ -131,15 +134,13 @@ class Patterns:
         source, type = formats_of(operation)
         if self.device != matrix.DEVICE or not matrix.is_recorded(operation):
             return smt.apply(f"dot {self._units.setdefault(operation, len(self._units))}", smt.bv(type.bits), *operands)
-        total, *factors = (self.value(source if place else type, bits) for place, bits in enumerate(operands))
-        pairs = list(zip(factors[::2], factors[1::2], strict=True))
+        kept, (c, *factors) = matrix.kept_bits(operation), operands
         if not matrix.is_emulated(operation):
-            return self._bits(type, self._fused(source, type, matrix.kept_bits(operation), total, pairs))
-        part = _number(type, 0)
+            return self._fused(source, type, kept, c, factors)
+        part, wide = self.literal(type, 0), [self._bits(F16, self.value(source, bits)) for bits in factors]
         for first in (True, False):
-            half = [pair for k, pair in enumerate(pairs) if (k % 4 < 2) == first]
-            part = self._fused(F16, type, matrix.kept_bits(operation), part, half)
-        return self._bits(type, fp.add(RNE, part, total))
+            part = self._fused(F16, type, kept, part, [x for k, x in enumerate(wide) if (k % 8 < 4) == first])
+        return self._bits(type, fp.add(RNE, self.value(type, part), self.value(type, c)))
 
     def value(self, type: Type, bits: Formula) -> Formula:
         """The float that some bits stand for, in the format's container."""
@@ -239,24 +240,64 @@ class Patterns:
         self._values[type, result] = x
         return result
 
-    def _fused(self, source: Type, type: Type, kept: int, c: Formula, pairs: Sequence[Sequence[Formula]]) -> Formula:
-        """The rule of `matrix`, in doubles, with each exponent held as that power of two."""
-        c, pairs = _resized(c, F64), [[_resized(x, F64) for x in pair] for pair in pairs]
-        tops = [fp.mul(RNE, self._binade(source, a), self._binade(source, b)) for a, b in pairs]
-        top = functools.reduce(_greater, [*tops, self._binade(type, c)], _like(c, 2.0 ** matrix.LEAST_ALIGNMENT[type]))
-        unit = fp.mul(RNE, top, _like(c, 2.0**-kept))
-        terms = (_cut(x, unit) for x in (c, *(fp.mul(RNE, a, b) for a, b in pairs)))
-        total = functools.reduce(functools.partial(fp.add, RNE), terms, _like(c, 0))
-        if type != F16:
-            last = _like(c, 2.0 ** -min(type.fraction_bits, kept))
-            total = _cut(total, fp.mul(RNE, _greater(self._binade(type, total), _like(c, least_normal(type))), last))
-        return fp.add(RNE, _resized(total, type), _number(type, 0))
+    def _fused(self, source: Type, type: Type, kept: int, c: Formula, factors: Sequence[Formula]) -> Formula:
+        """The rule of `matrix`, in whole numbers."""
+        m, parts = smt.manager(), [_Scaled.of(source, bits, self.value(source, bits)) for bits in factors]
+        terms = [_Scaled.of(type, c, self.value(type, c)), *map(_Scaled.times, parts[::2], parts[1::2])]
+        top = _word(matrix.LEAST_ALIGNMENT[type])
+        for term in terms:
+            top = m.Ite(m.And(m.BVSLT(top, term.exponent), m.NotEquals(term.size, _word(0))), term.exponent, top)
+        total = functools.reduce(m.BVAdd, (term.aligned(top, kept) for term in terms))
+        unit = fp.from_bits(m.BVLShl(m.BVAdd(top, _word(1023 - kept)), _word(52)), *_shape(F64))
+        exact = fp.mul(RNE, fp.from_integer(RNE, total, *_shape(F64), signed=True), unit)
+        overflows = fp.le(_like(exact, 2.0 ** (2 - formats.least_exponent(type))), fp.absolute(exact))
+        nearest = _resized(exact, type)
+        rounded = nearest if type == F16 else m.Ite(overflows, nearest, _resized(exact, type, RTZ))
+        special = functools.reduce(functools.partial(fp.add, RNE), (term.special for term in terms))
+        bits = self._bits(type, m.Ite(fp.is_zero(special), rounded, _resized(special, type)))
+        cut = _padded(_top(bits, type.bits - max(type.fraction_bits - kept, 0)), type.bits)
+        is_zero = fp.is_zero(self.value(type, cut))
+        return m.Ite(fp.is_nan(special), bits, m.Ite(is_zero, self.literal(type, 0), cut))
 
-    def _binade(self, type: Type, x: Formula) -> Formula:
-        """Two to the stored exponent; zero for what is zero or not finite."""
+
+class _Scaled(NamedTuple):
+    """`size * 2 ** (exponent - point)`. `like` is an f16 with its sign that is zero, one, infinite or NaN as it is."""
+
+    size: Formula
+    exponent: Formula
+    point: int
+    like: Formula
+
+    @classmethod
+    def of(cls, type: Type, bits: Formula, value: Formula) -> _Scaled:
+        m, low = smt.manager(), formats.padding(type)
+        fraction = m.BVZExt(m.BVExtract(bits, low, low + type.fraction_bits - 1), 64 - type.fraction_bits)
+        field = m.BVZExt(m.BVExtract(bits, low + type.fraction_bits, type.bits - 2), 64 - type.exponent_bits)
+        subnormal, least = m.Equals(field, _word(0)), formats.least_exponent(type)
+        size = m.Ite(subnormal, fraction, m.BVOr(fraction, _word(1 << type.fraction_bits)))
+        one = m.Ite(fp.is_negative(value), _number(F16, -1), _number(F16, 1))
+        like = m.Ite(m.Or(fp.is_normal(value), fp.is_subnormal(value)), one, _resized(value, F16))
+        return cls(size, m.Ite(subnormal, _word(least), m.BVAdd(field, _word(least - 1))), type.fraction_bits, like)
+
+    @property
+    def special(self) -> Formula:
+        """Zero if it is finite."""
+        return smt.manager().Ite(fp.is_normal(self.like), _number(F16, 0), self.like)
+
+    def times(self, other: _Scaled) -> _Scaled:
         m = smt.manager()
-        power = fp.from_bits(m.BVAnd(self._pattern(x), m.BV(formats.infinity_bits(F64), 64)), *_shape(F64))
-        return m.Ite(fp.is_normal(x), _greater(power, _like(x, least_normal(type))), _like(x, 0))
+        size, exponent = m.BVMul(self.size, other.size), m.BVAdd(self.exponent, other.exponent)
+        return _Scaled(size, exponent, self.point + other.point, fp.mul(RNE, self.like, other.like))
+
+    def aligned(self, top: Formula, kept: int) -> Formula:
+        """In units of 2 ** (top - kept), toward zero."""
+        m = smt.manager()
+        size = m.BVLShr(m.BVLShl(self.size, _word(kept)), m.BVAdd(m.BVSub(top, self.exponent), _word(self.point)))
+        return m.Ite(fp.is_negative(self.like), m.BVNeg(size), size)
+
+
+def _word(value: int) -> Formula:
+    return smt.manager().BV(value % 2**64, 64)
 
 
 def _is_unknown(operation: Operation) -> bool:
@@ -329,14 +370,6 @@ def _resized(x: Formula, container: Type, mode: fp.Rounding = RNE) -> Formula:
 def _flush(x: Formula, tiny: Formula) -> Formula:
     m, zero = smt.manager(), _like(x, 0)
     return m.Ite(tiny, m.Ite(fp.is_negative(x), fp.neg(zero), zero), x)
-
-
-def _greater(a: Formula, b: Formula) -> Formula:
-    return smt.manager().Ite(fp.lt(a, b), b, a)
-
-
-def _cut(x: Formula, unit: Formula) -> Formula:
-    return fp.mul(RNE, fp.round_to_integral(RTZ, fp.div(RNE, x, unit)), unit)
 
 
 def _top(bits: Formula, count: int) -> Formula:

@@ -242,6 +242,8 @@ def of_rounding(operation: Operation, x: Estimate, error: Error) -> Estimate:
         if operation.rounding is Rounding.NEAREST:
             threshold = min(threshold * (1 + float(ulps(type, 0.25).relative)), np.finfo(np.float64).max)
     relative[0], absolute[0] = 0, x.error + _times(u, size) + eta
+    if operation.rounding is not Rounding.NEAREST and x.computed.values.most > threshold:
+        absolute[:] = math.inf  # rounding inward stops at the greatest number
     own = (
         math.inf if x.computed.values.least == math.inf else np.max((threshold - x.absolute) / (1 + x.relative)) / SLACK
     )
