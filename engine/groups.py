@@ -62,6 +62,16 @@ class Actors:
     def only(self, members: Vector) -> Actors:
         return Actors(self.threads[members], values.take(self.guard, route(members)))
 
+    def where(self, condition: Value, semantics: Symbolic) -> tuple[Vector, Value]:
+        """The lanes in which a condition may hold, and their guards if it does."""
+        guard = semantics.apply(AND, self.guard, under(self.guard, condition))
+        if not isinstance(guard, Terms):
+            return np.flatnonzero(np.broadcast_to(guard, len(self.threads))), 1
+        possible = np.array([term != FALSE for term in guard.terms])
+        classes = guard.pattern.classes
+        members = np.arange(len(self.threads)) if classes is None else np.flatnonzero(possible[classes])
+        return members, values.take(guard, route(members))
+
 
 @define(eq=False)
 class Group(Actors):
@@ -75,16 +85,6 @@ class Group(Actors):
     pc: int = field(kw_only=True, default=0)
     changed: set[int] = field(kw_only=True, factory=set)
     waiting: bool = field(kw_only=True, default=False)
-
-    def where(self, condition: Value, semantics: Symbolic) -> tuple[Vector, Value]:
-        """The lanes in which a condition may hold, and their guards if it does."""
-        guard = semantics.apply(AND, self.guard, under(self.guard, condition))
-        if not isinstance(guard, Terms):
-            return np.flatnonzero(np.broadcast_to(guard, len(self.threads))), 1
-        possible = np.array([term != FALSE for term in guard.terms])
-        classes = guard.pattern.classes
-        members = np.arange(len(self.threads)) if classes is None else np.flatnonzero(possible[classes])
-        return members, values.take(guard, route(members))
 
     def view(self, members: Vector, guard: Value) -> Group:
         """Some lanes, for the length of one predicated instruction."""

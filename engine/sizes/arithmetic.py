@@ -30,9 +30,13 @@ class SizedSymbolic(Symbolic):
 
     def _integer(self, operation: Operation, span: Span | None) -> Function:
         function = super()._integer(operation, span)
+        bits, signed = rewrite.operand_type(operation).bits, Flag.SIGNED in operation.flags
+        if operation.op in (Op.DIV, Op.REM):
+            return lambda a, b: (
+                function(a, b) if (x := self._by_size(operation, a, b)) is None else values.of_number(x, bits)
+            )
         if operation.op not in (Op.LT, Op.EQ):
             return function
-        bits, signed = rewrite.operand_type(operation).bits, Flag.SIGNED in operation.flags
 
         def compare(left: Value, right: Value) -> Value:
             a, b, case = values.as_number(left, bits), values.as_number(right, bits), self.case
@@ -51,6 +55,18 @@ class SizedSymbolic(Symbolic):
 
         return compare
 
+    def _by_size(self, operation: Operation, left: Value, right: Value) -> Affine | None:
+        """A division by a size, of a number that is below twice that size: an index that wraps around, say."""
+        bits, case = rewrite.operand_type(operation).bits, self.case
+        number = values.as_number(left, bits)
+        if number is None or not isinstance(right, Affine) or not case.expanded(right).terms:
+            return None
+        number, divisor = (case.wrap(x, bits, Flag.SIGNED in operation.flags) for x in (number, right))
+        if np.any(case.less(number, 0)) or not np.all(case.less(number, 2 * divisor)):
+            return None
+        quotient = Affine.of(1 - case.less(number, divisor))
+        return quotient if operation.op is Op.DIV else number - quotient * divisor
+
 
 class SizedReader(Reader):
     """A reduction of symbolic length is a `Fold`."""
@@ -66,6 +82,10 @@ class SizedReader(Reader):
         if isinstance(expr, Size) and expr.name in self._symbolic:
             return self._symbolic[expr.name]
         return super()._computed(expr, frame)
+
+    def _given(self, buffer: Buffer, index: Sequence[Value], size: int) -> Value:
+        expanded = (self._semantics.case.expanded(part) if isinstance(part, Affine) else part for part in index)
+        return super()._given(buffer, list(expanded), size)
 
     def _fixed(self, expr: Expr) -> Exact | None:
         symbolic = any(isinstance(part, Size) and part.name in self._symbolic for part in walk([expr]))

@@ -221,15 +221,19 @@ class SizedCase(Case):
     def _cut_lanes(self, symbol: Symbol, slope: int, offset: Coefficient) -> None:
         """For `slope * symbol + offset < 0`: thresholds if the symbol is small, else digits of which one will be."""
         (low, high), (least, most) = self.limits(symbol), extremes(offset)
+        cuts = np.atleast_1d(-(offset // slope) if slope > 0 else offset // -slope + 1)
         reach = (most - least) // abs(slope)
-        if symbol in self.lanes or (symbol.digit and reach >= high - low) or 4 <= high - low <= 2 * reach + FEW_VALUES:
+        if (
+            symbol in self.lanes
+            or (symbol.digit and reach >= min(high - low, 4))
+            or 4 <= high - low <= 2 * reach + FEW_VALUES
+        ):
             if high - low > MAX_THRESHOLD:
                 raise Undecided(f"lanes compare with {symbol}, which has too many values")
-            cuts = np.atleast_1d(-(offset // slope) if slope > 0 else offset // -slope + 1)
             below = thresholds.below(symbol, cuts, *self._lane_limits(symbol))
             raise Fork(below if slope > 0 else values.mapped(negate, values.as_terms(below, BOOL)))
         if reach >= 8 and high - low > reach:
-            self._split_digits(symbol, 1 << reach.bit_length(), int(abs(slope) == 1))
+            self._split_digits(symbol, 1 << reach.bit_length(), int(cuts.min()))
 
     def _split_range(self, symbol: Symbol, starts: list[int]) -> NoReturn:
         """A size that keeps being cut is a loop's first few trips, and the rest must stay together."""
@@ -261,6 +265,8 @@ class SizedCase(Case):
     def _split_digits(self, symbol: Symbol, period: int, start: int) -> NoReturn:
         """Write a size as period * q + r + start, apart from the partial periods at the ends of its range."""
         low, high = self.limits(symbol)
+        if high - low < period:
+            self.pin([symbol])
         first, last = -((start - low) // period), (high + 1 - start) // period - 1
         if first <= last and self.generous and not symbol.digit and high == symbol.high:
             last = (high - start) // period
@@ -277,8 +283,6 @@ class SizedCase(Case):
                 + start
             )
             parts.insert(int(ends[0][0] <= ends[0][1]), Part({symbol: whole.at(0)}))
-        elif len(parts) < 2:
-            self.pin([symbol])
         raise Split(symbol, parts)
 
     def _split_index(self, symbol: Symbol, period: int) -> NoReturn:

@@ -8,6 +8,7 @@ import numpy as np
 from attrs import define
 
 from equikern.engine.grid import Patch, Reach
+from equikern.engine.groups import AND, Actors
 from equikern.engine.lattices import Lattice
 from equikern.engine.lookup import Hit
 from equikern.engine.sizes import thresholds
@@ -44,16 +45,17 @@ def where_written(guard: Term, term: Term) -> Term:
 
 def read_covered(patches: Sequence[Patch], semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
     """Each element has one writer, so any that is found is the one. Where none is found the result is garbage."""
-    case, type = semantics.case, buffer.dtype.type
-    assert isinstance(case, SizedCase)
+    type = buffer.dtype.type
     result: Value = lanes.uniform(node(Input(type, buffer.name, buffer.axis, garbage=True)))
     for patch in patches:
         if len(patch.traces) > 1:
             raise Stuck(f"what is written to {buffer.name} falls into cases of the data, and is read again")
         for reach in patch.traces[0].writes(buffer.name):
             assert isinstance(reach, GuardedReach)
-            for hit in _hits(case, patch, reach, offset + np.zeros(size, np.int64)):
-                guard = values.as_terms(values.take(reach.guard, route(hit.positions)), BOOL)
+            for hit, inside in _hits(semantics, patch, reach, offset + np.zeros(size, np.int64)):
+                guard = values.as_terms(
+                    semantics.apply(AND, inside, values.take(reach.guard, route(hit.positions))), BOOL
+                )
                 new = lanes.combine(where_written, guard, values.as_terms(hit.value(type.bits), type))
                 chosen = semantics.select(
                     values.cheapest(guard), new, values.take(result, route(hit.members)), type.bits
@@ -62,19 +64,20 @@ def read_covered(patches: Sequence[Patch], semantics: Symbolic, buffer: Buffer, 
     return result
 
 
-def _hits(case: SizedCase, patch: Patch, reach: Reach, offset: Affine) -> Iterator[Hit]:
+def _hits(semantics: Symbolic, patch: Patch, reach: Reach, offset: Affine) -> Iterator[tuple[Hit, Value]]:
     indices = {monomial[0]: step for monomial, step in reach.base if monomial[0].kind is not Kind.SIZE}
     shift = Affine.of_poly(tuple(term for term in reach.base if term[0][0] not in indices))
     for lattice in reach.lattices:
-        if hit := _hit(case, patch, reach, indices, lattice, offset - shift):
+        if hit := _hit(semantics, patch, reach, indices, lattice, offset - shift):
             yield hit
 
 
 def _hit(
-    case: SizedCase, patch: Patch, reach: Reach, indices: dict[Symbol, int], lattice: Lattice, rest: Affine
-) -> Hit | None:
+    semantics: Symbolic, patch: Patch, reach: Reach, indices: dict[Symbol, int], lattice: Lattice, rest: Affine
+) -> tuple[Hit, Value] | None:
     """Take the offset apart into a digit for each of the writer's indices, and for each stride of its lanes."""
-    assert isinstance(patch.case, SizedCase)
+    case = semantics.case
+    assert isinstance(case, SizedCase) and isinstance(patch.case, SizedCase)
     lows = {symbol: patch.case.limits(symbol)[0] for symbol in indices}
     places: list[tuple[int, Affine, Symbol | None]] = [(step, patch.case.count_of(s), s) for s, step in indices.items()]
     places += [(step, Affine.of(high + 1), None) for step, _, high in lattice.strides]
@@ -83,9 +86,11 @@ def _hit(
     rest -= lattice.start + sum(step * lows[symbol] for symbol, step in indices.items())
     members, position = np.arange(rest.size), Affine.of(lattice.start)
     symbols: dict[Symbol, Affine] = {}
+    inside: Value = 1
     for step, count, symbol in (*sorted(places, key=lambda place: -place[0]), (1, Affine.of(1), None)):
-        for bound, below in (Affine({}), False), (count * step, True):
-            kept = np.flatnonzero(np.broadcast_to(case.less(rest, bound) == below, len(members)))
+        for side in 0, 1:
+            within = case.condition(rest, count * step) if side else case.condition(-1, rest)
+            kept, inside = Actors(members, inside).where(within, semantics)
             if not len(kept):
                 return None
             members, rest, position = members[kept], rest.take(kept), position.take(kept)
@@ -98,4 +103,4 @@ def _hit(
         else:
             position += digit * step
     positions = np.searchsorted(reach.offsets, np.broadcast_to(position.offset, len(members)))
-    return Hit(members, patch, reach, positions, symbols)
+    return Hit(members, patch, reach, positions, symbols), inside

@@ -139,7 +139,7 @@ class SizedAddresses(Addresses):
         case = case.under(actors.guard)
         if align % request.align or not _aligned(case, offset, request.align):
             raise Stuck(f"an access to {region.name} may be misaligned", request.span)
-        return super()._resolve(actors, start + self._pitched(case, region, offset, request), 0, request)
+        return super()._resolve(actors, start + case.expanded(self._pitched(case, region, offset, request)), 0, request)
 
     def _pitched(self, case: SizedCase, region: Allocation, offset: Affine, request: Request) -> Affine:
         problem = self._run.problem
