@@ -65,8 +65,9 @@ class Actors:
     def where(self, condition: Value, semantics: Symbolic) -> tuple[Vector, Value]:
         """The lanes in which a condition may hold, and their guards if it does."""
         guard = semantics.apply(AND, self.guard, under(self.guard, condition))
-        if not isinstance(guard, Terms):
+        if isinstance(guard, values.KNOWN):
             return np.flatnonzero(np.broadcast_to(guard, len(self.threads))), 1
+        guard = as_terms(guard, BOOL)
         possible = np.array([term != FALSE for term in guard.terms])
         classes = guard.pattern.classes
         members = np.arange(len(self.threads)) if classes is None else np.flatnonzero(possible[classes])

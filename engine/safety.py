@@ -87,7 +87,7 @@ class Safety:
         condition = self._semantics.apply(AND, actors.guard, condition)
         if isinstance(condition, KNOWN):
             point = self.possible(TRUE) if np.any(condition) else None
-            return point and (int(np.argmax(condition)), point)
+            return (int(np.argmax(condition)), point) if point else None
         terms = as_terms(condition, BOOL)
         alike = not self._problem.positional and not self._case.given
         members = terms.firsts if alike else np.arange(len(actors.threads))
@@ -151,7 +151,7 @@ class Safety:
             refutation = problem.equality.decide([Goal(a, b, given), Goal(b, a, given)], problem.domain(case))
         except Vacuous:
             return self.possible(given)
-        return refutation and problem.completed(case, refutation.typical or refutation.point)
+        return problem.completed(case, refutation.typical or refutation.point) if refutation else None
 
     def steer(self, value: Value) -> None:
         """Take a step toward knowing a value that addresses or threads depend on, if there is one to take."""

@@ -87,7 +87,7 @@ def _shift_right(case: Case, operation: Operation, a: Affine, count: Affine) -> 
         if places != 63:
             raise Undecided("a shift count is out of range")
         negative = _truth(case.less(case.wrap(a, operand_type(operation).bits, signed=True), 0))
-        return -negative if Flag.SIGNED in operation.flags else negative * int(operand_type(operation).bits == 64)
+        return negative * (-1 if Flag.SIGNED in operation.flags else int(operand_type(operation).bits == 64))
     return _floor(case, _exact(case, operation, a), 1 << places)
 
 

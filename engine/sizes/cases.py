@@ -106,8 +106,8 @@ class SizedCase(Case):
         plain = Case(self.bounds)
         low, high = plain.interval(rest)
         for (symbol,), coefficient in own.items():
-            ends = [coefficient * end for end in self._lane_limits(symbol)]
-            low, high = low + np.minimum(*ends), high + np.maximum(*ends)
+            a, b = (coefficient * end for end in self._lane_limits(symbol))
+            low, high = low + np.minimum(a, b), high + np.maximum(a, b)
         return low, high
 
     def _lane_limits(self, symbol: Symbol) -> tuple[Coefficient, Coefficient]:
@@ -167,11 +167,12 @@ class SizedCase(Case):
 
     def _room(self, margin: Affine, step: int) -> Affine:
         """How many multiples of the step, from 0, stay within the margin in every lane: at least this many."""
-        wide: dict[Monomial, Coefficient] = {}
+        wide: dict[Monomial, int] = {}
         for monomial, coefficient in margin.terms.items():
             low, high = self._range(monomial)
-            linear = len(monomial) == 1 and isinstance(coefficient, int) and monomial[0].kind is not Kind.DATA
-            if linear and (abs(coefficient) * (high - low) >= step or monomial[0].ceiling is not None):
+            if len(monomial) > 1 or not isinstance(coefficient, int) or monomial[0].kind is Kind.DATA:
+                continue
+            if abs(coefficient) * (high - low) >= step or monomial[0].ceiling is not None:
                 wide[monomial] = coefficient
         if not any(coefficient > 0 for coefficient in wide.values()):
             wide = {}
@@ -179,7 +180,7 @@ class SizedCase(Case):
         least = self.hull(margin - Affine(wide))[0]
         for (symbol,), coefficient in wide.items():
             if coefficient % step:
-                self._split_digits(symbol, step // math.gcd(int(coefficient), step), self.limits(symbol)[0])
+                self._split_digits(symbol, step // math.gcd(coefficient, step), self.limits(symbol)[0])
         return Affine({m: c // step for m, c in wide.items()}, least // step + 1)
 
     def _as_on_first_trip(self, number: Affine, trip: Trip) -> Truth:
@@ -258,8 +259,7 @@ class SizedCase(Case):
                 self._split_digits(symbol, period, -extremes(rest.offset)[1] % period if slope == 1 else 0)
             if symbol.ceiling is not None and high >= period:
                 self._split_index(symbol, period)
-        low = self.interval(rest)[0]
-        self.less(rest, (low // divisor + 1) * divisor)
+        self.less(rest, (self.interval(rest)[0] // divisor + 1) * divisor)
         raise Undecided("a quotient depends on the sizes")
 
     def _split_digits(self, symbol: Symbol, period: int, start: int) -> NoReturn:

@@ -64,7 +64,7 @@ def same_multiset(case: SizedCase, left: Sequence[Piece], right: Sequence[Piece]
     total: dict[Poly, list[Vector]] = defaultdict(list)
     for number, piece in enumerate(pieces):
         for symbolic, rows in _powers(case, piece, denominator, points, count):
-            total[symbolic].append(rows * [[1], [1], [1 if number < len(left) else -1]])
+            total[symbolic].append(rows * np.array([[1], [1], [1 if number < len(left) else -1]]))
     return all(_cancel(np.concatenate(rows, axis=1)) for rows in total.values())
 
 

@@ -236,8 +236,8 @@ class Trial:
         habits, symbol = self._habits, self.trip.symbol
         news = [values.as_terms(new, integer(bits)) for _, new, bits in pairs.values()]
         heads = leaves(tuple(term.template for new in news for term in new.terms))
-        slides = {h.axis: step for h in heads if isinstance(h, Input) for m, step in h.base if m == (symbol,)}
-        slides = habits.slides if habits.sliding else slides
+        seen = {h.axis: step for h in heads if isinstance(h, Input) for m, step in h.base if m == (symbol,)}
+        slides = habits.slides if habits.sliding else seen
         after = Affine.of(symbol) + 1
         steady = {key for key, (old, new, bits) in pairs.items() if same(slid(old, slides, after), new, bits, case)}
         lost, found = habits.sliding - steady, steady - habits.sliding - habits.unsteady

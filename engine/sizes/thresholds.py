@@ -106,12 +106,16 @@ def table(guard: Value, size: int, points: Mapping[Symbol, Vector], count: int) 
     if not all(is_threshold(term.template) for term in guard.terms):
         raise Stuck("which elements take part depends on data as well as on the sizes")
     operators = {Op.AND: np.logical_and, Op.OR: np.logical_or, Op.XOR: np.logical_xor}
-    truth = {TRUE.template: np.ones(count, bool), FALSE.template: np.zeros(count, bool)}
+    truth: dict[Template, NDArray[np.bool_]] = {
+        TRUE.template: np.ones(count, bool),
+        FALSE.template: np.zeros(count, bool),
+    }
     for template in templates_below((term.template for term in guard.terms), lambda t: not atom_of(t)):
         if atom := atom_of(template):
             truth[template] = points[atom[0]] < atom[1]
         elif template.children:
-            truth[template] = operators[rewrite.op_of(Term(template, 0)) or Op.AND](*map(truth.get, template.children))
+            a, b = template.children
+            truth[template] = operators[rewrite.op_of(Term(template, 0)) or Op.AND](truth[a], truth[b])
     classes = np.zeros(size, np.int64) if guard.pattern.classes is None else guard.pattern.classes
     return np.stack([truth[term.template] for term in guard.terms], axis=1)[:, classes]
 
