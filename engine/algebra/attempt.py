@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from equikern.engine.algebra.general import Generaliser
 from equikern.engine.algebra.identities import Identities
 from equikern.engine.algebra.matching import Matcher
+from equikern.engine.algebra.sweeping import Sweeper
 from equikern.lemmas.library import Library
 from equikern.lemmas.pack import Lemma
 from equikern.semantics.domain import Domain
@@ -26,13 +27,17 @@ from equikern.semantics.real.twins import Twins
 from equikern.semantics.terms import Bundle, Template, Term, node
 
 EFFORT = 3_000_000  # steps for one goal
+PART_EFFORT = 20_000  # for two parts that look equal
+NEAR = 64  # nodes at the top of a value that are searched for roots
 MAX_DIVISORS = 4
 
 
 class Attempt:
     """All that it learns of templates is kept for the next goal. `used` gathers the lemmas that it applies."""
 
-    def __init__(self, library: Library, proof: Proof, domain: Domain, literals: Literals, masks: bool) -> None:
+    def __init__(
+        self, library: Library, proof: Proof, domain: Domain, literals: Literals, masks: bool, sweep: bool = False
+    ) -> None:
         self.library, self.literals = library, literals
         self.used: dict[Lemma, None] = {}
         self._laws: dict[Law, Lemma | None] = {}
@@ -45,6 +50,7 @@ class Attempt:
         self._first: dict[Template, Sequence[Term]] = {}  # by general goal, which a second goal makes worth proving
         self._tried: set[tuple[Template, bool]] = set()
         self._proved: set[Template] = set()
+        self._sweeper = Sweeper(self.algebra, self._equal) if sweep else None
         self._masks = Masks(lambda term: monic(self.identities.compact((1, term))))
         self._divisors: list[Value] = []  # of the other side, which are not zero
         self.unproved: Value | None = None  # the side condition that the last goal failed on
@@ -79,9 +85,9 @@ class Attempt:
         reader, identities = self.reader, self.identities
         self.unproved = identities.left = None
         self._divisors = []
-        self.literals.on_other_side = True
+        self.literals.on_other_side, reader.revise = True, self._sweeper and self._sweeper.offer
         expected = reader.read(other)
-        self.literals.on_other_side = False
+        self.literals.on_other_side, reader.revise = False, self._sweeper and self._sweeper.replace
         actual, premise = reader.read(kernel), reader.read(given).value
         if not self._settle(given, identities.everywhere, ONE, thorough):
             return False
@@ -89,6 +95,7 @@ class Attempt:
         if case is None:
             return True
         case = self._settle(other, case, premise, thorough, defined=True)
+        case = case and (self._knowing_radicands(expected.value, case) if thorough else case)
         case = case and self._settle(kernel, case, premise, thorough)
         if case is None:
             return False
@@ -97,6 +104,24 @@ class Attempt:
                 Real(reader.wholes.wrapped(real.value, kernel.type.bits, True)) for real in (actual, expected)
             )
         return all(identities.vanishes(multiply(premise, gap), case, thorough) for gap in self._gaps(actual, expected))
+
+    def _equal(self, a: Value, b: Value) -> bool:
+        with self.identities.within(PART_EFFORT):
+            return self.identities.vanishes(self.algebra.difference(a, b), self.identities.everywhere)
+        return False
+
+    def _knowing_radicands(self, value: Value, case: Case) -> Case:
+        """The other side may show by its shape that a sum is not negative, where the kernel's shape hides it."""
+        near = [value[1]]
+        for term in near:
+            kind = kind_of(term.template)
+            if kind == forms.SQRT:
+                (radicand,) = arguments(term)
+                if len(signs := self.algebra.signs(radicand)) < 3:
+                    case = case.narrowed(self.identities.compact(radicand), signs) or case
+            elif kind not in (None, forms.GUARDED) and len(near) < NEAR:
+                near += forms.operands(term)
+        return case
 
     def _settle(self, term: Term, case: Case, premise: Value, thorough: bool, defined: bool = False) -> Case | None:
         """Prove a term's side conditions. If it is known to be `defined`, assume those that say so instead."""

@@ -16,7 +16,7 @@ from equikern.semantics.real.normal import Normaliser
 from equikern.semantics.real.signs import Case, reachable, rebuilt
 from equikern.semantics.terms import Term
 
-EFFORT = 150_000  # steps for each method but the first
+EFFORT = 100_000  # steps for each method but the first
 ROUNDS = 12  # of rewriting, between two splits
 MAX_SPLITS = 24  # on the way to one case
 
@@ -61,16 +61,22 @@ class Identities:
 
     def vanishes(self, value: Value, case: Case, thorough: bool = True) -> bool:
         """Whether a value is zero wherever it is defined in the case."""
-        residue = self.left = self.compact(value)
+        self.left = residue = self.compact(value)
         if not residue[0] or (case.known and not self.compact(case.resolve(residue))[0]):
             return True
-        for normaliser in (self.sealed, self.compact, self.all_written_out) if thorough else (self.sealed,):
-            with self.within(EFFORT * (10 if normaliser is self.sealed else 1)):
-                form = normaliser(value)
-                if not form[0] or (normaliser is not self.sealed and self._in_parts(form, case)):
-                    return True
-                residue = self.left if normaliser is self.compact else residue
-        self.left = residue
+        with self.within(10 * EFFORT):
+            if self.compact.met_square and not self.sealed(value)[0]:
+                return True
+        if not thorough:
+            return False
+        with self.within(EFFORT):
+            if self._in_parts(residue, case):
+                return True
+        smallest = self.left
+        with self.within(EFFORT):
+            if self._in_parts(self.all_written_out(value), case):
+                return True
+        self.left = smallest
         return False
 
     def _from_lemmas(self, value: Value, case: Case) -> bool:
@@ -83,7 +89,7 @@ class Identities:
             return True
         smallest = self.left if elements else None
         with self.within(EFFORT // 2):
-            parts = independent(summands(self.written_out(value)))
+            parts = independent(summands(self.written_out(value)), self.spend)
             alike = parts if case.known else list({part[1].template: part for part in parts}.values())
             if len(parts) > 1 and all(self._from_lemmas(part, case) for part in alike):
                 return True

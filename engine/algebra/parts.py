@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from equikern.semantics.real import forms, runs
 from equikern.semantics.real.forms import Value, factors, kind_of, summands
@@ -37,9 +37,13 @@ def _in_step(group: Sequence[Term]) -> bool:
     return True
 
 
-def independent(terms: Sequence[Value]) -> list[Value]:
+def independent(terms: Sequence[Value], spend: Callable[[int], None]) -> list[Value]:
     """The terms in groups that share no leaf, except for leaves that most terms have."""
-    leaves = [{t for t in reachable(term, True) if kind_of(t.template) in (None, forms.RUN)} for _, term in terms]
+    leaves = []
+    for _, term in terms:
+        below = reachable(term, guarded=True)
+        spend(len(below) // 4)
+        leaves.append({part for part in below if kind_of(part.template) in (None, forms.RUN)})
     counts = Counter(leaf for entry in leaves for leaf in entry)
     holders: dict[Term, list[int]] = defaultdict(list)
     for place, entry in enumerate(leaves):

@@ -20,6 +20,7 @@ from equikern.semantics.rewrite import recast
 from equikern.semantics.terms import Constant, Term
 
 MAX_READINGS = 8  # tried for one goal
+MAX_SWEEPS = 4
 MASK = "exp of a finite mask is read as 0, where the ranges prove that it underflows"
 
 
@@ -35,6 +36,7 @@ class Prover:
         self.library = library.load(options.lemmas, options.without)
         self.readings: dict[Constant, Term] = {}
         self._settled: dict[Constant, Value] = {}
+        self._sweeps = 0
         self._current: Attempt | None = None
 
     def prove(self, kernel: Term, other: Term, given: Term, domain: Domain) -> bool:
@@ -49,7 +51,9 @@ class Prover:
         proved = attempts[0].prove(kernel, other, given, thorough=False)
         if not proved:
             attempts += itertools.islice(self._alternatives(attempts[0], domain), MAX_READINGS)
-            trials = [(attempt, False) for attempt in attempts[1:]] + [(attempt, True) for attempt in attempts[:3]]
+            sweeping = self._sweeping(attempts[0], domain)
+            trials = [(attempt, False) for attempt in attempts[1:] + sweeping]
+            trials += [(attempt, True) for attempt in (sweeping or attempts[:1]) + attempts[1:3]]
             for attempt, thorough in trials:
                 if proved := attempt.prove(kernel, other, given, thorough):
                     self._current = attempt
@@ -67,6 +71,14 @@ class Prover:
         """What the last goal, which was not proved, came down to."""
         assert self._current is not None
         return describe(self._current)
+
+    def _sweeping(self, first: Attempt, domain: Domain) -> list[Attempt]:
+        """One that starts afresh and looks for equal parts. That costs, so it is made for the first few goals only."""
+        self._sweeps += 1
+        if self._sweeps > MAX_SWEEPS:
+            return []
+        literals = Literals(first.literals.chosen)
+        return [Attempt(self.library, self.proof, domain, literals, first.arithmetic.masks, sweep=True)]
 
     def _alternatives(self, first: Attempt, domain: Domain) -> Iterator[Attempt]:
         def attempt(literals: Literals, masks: bool = first.arithmetic.masks) -> Attempt:

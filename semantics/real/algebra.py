@@ -82,7 +82,7 @@ class Algebra:
             return ONE
         if not parts or not self.laws(Law.EXP_SUM) or not self.laws(Law.EXP_POSITIVE):
             return apply(forms.BARE_EXP, forms.summed(forms.combine(parts)))
-        return functools.reduce(multiply, map(self._exp_of_one, parts))
+        return forms.multiply_all([self._exp_of_one(part) for part in parts])
 
     def _exp_of_one(self, value: Value) -> Value:
         scale, term = value
@@ -133,7 +133,7 @@ class Algebra:
                 rest[atom] = power
         if rest or value[0] < 0:
             parts.append(apply(forms.SQRT, (1 if value[0] > 0 else -1, monomial(rest))))
-        return functools.reduce(multiply, parts, ONE)
+        return forms.multiply_all(parts)
 
     @staticmethod
     def _root(base: Value, power: int) -> Value:

@@ -14,7 +14,9 @@ the value wherever the expression was defined; that it is defined is proved apar
 
 from __future__ import annotations
 
+import functools
 import heapq
+import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Any, cast
 
@@ -135,6 +137,13 @@ def product(a: Term, b: Term, exponent: Rational = 1) -> Term:
 
 def multiply(a: Value, b: Value) -> Value:
     return (a[0] * b[0], product(a[1], b[1])) if a[0] and b[0] else ZERO
+
+
+def multiply_all(values: Sequence[Value]) -> Value:
+    if len(values) < 3:
+        return functools.reduce(multiply, values, ONE)
+    powers = combine((weight, atom) for _, term in values for atom, weight in factors(term).items())
+    return scaled((1, monomial(powers)), math.prod(scale for scale, _ in values))
 
 
 def power(value: Value, exponent: int) -> Value:

@@ -37,12 +37,15 @@ from equikern.semantics.terms import Template, Term, generic
 Steps = Generator[Term, Value, Value]  # asks for the normal forms of terms, and ends with one
 SMALL = 8  # terms in a sum whose least powers are divided out, or that a select is multiplied into
 
+_RISING: dict[object, Law] = {forms.EXP: Law.EXP_RISES, forms.SQRT: Law.SQRT_RISES}
+_RISING |= {forms.TANH: Law.TANH_RISES, forms.ERF: Law.ERF_RISES}
+
 
 @frozen
 class Style:
     runs: bool = True  # else every sum is written out
     deep: bool = True  # else the arguments of functions stay as they are
-    sealed: bool = False  # a sum over different tensors, such as x + residual, stays one atom
+    sealed: bool = False  # a sum over different tensors, such as x + residual or a dot product, stays one atom
     widest: int = 256  # terms that a product of sums may have, if it is to be multiplied out
 
 
@@ -57,6 +60,7 @@ class Normaliser:
 
     def __init__(self, algebra: Algebra, style: Style, spend: Callable[[int], None]) -> None:
         self.algebra, self.style, self.spend = algebra, style, spend
+        self.met_square = False  # of a sum; without one, sealing changes nothing that matters
         self._forms: dict[Template, tuple[Rational, Template, int]] = {}
 
     def __call__(self, value: Value) -> Value:
@@ -116,7 +120,7 @@ class Normaliser:
             return template is root or (template not in known and uses[template] < 2)
 
         value = yield from self._linear(forms.flatten([(1, term)], enter))
-        if sealing and kind_of(value[1].template) == forms.SUM:
+        if self.style.sealed and (_is_element(value) if sealing else uses[root] > 1 and _is_dot(value[1])):
             scale, inside = monic(value)
             return scaled(apply(forms.MAX, (1, inside)), scale)  # a maximum of one value is that value, as an atom
         return value
@@ -202,7 +206,9 @@ class Normaliser:
                 content, primitive = content_of(base) if dividing else ((base[0], UNIT), base[1])
                 sums[primitive] = sums.get(primitive, 0) + power
                 base = content
+            self.met_square |= power > 1 and _kind(base[1]) == forms.RUN
             single = multiply(single, forms.power(base, power))
+        self.met_square |= sum(power for power in sums.values() if power > 0) > 1
         result = {single[1]: single[0]} if single[0] else {}
         if self.style.runs and (merged := self._merged_squares(sums)):
             sums = {merged[1]: 1}
@@ -210,7 +216,8 @@ class Normaliser:
         for term, power in sums.items():
             parts = summands((1, term))
             while power > 0 and (len(result) == 1 or len(result) * len(parts) <= self.style.widest):
-                self.spend(len(result) * len(parts))
+                degree = len(next(iter(result), UNIT).template.children) + len(parts[-1][1].template.children)
+                self.spend(len(result) * len(parts) * (1 + degree // 8))
                 result = forms.combine(multiply((a, b), part) for b, a in result.items() for part in parts)
                 power -= 1
             if power:
@@ -292,12 +299,30 @@ class Normaliser:
                 return simple
             if numbers and (clamped := self._reclamped(*ordered)):
                 return clamped
+        if outside := self._outside_maximum(ordered):
+            return outside
         positive = forms.shared_factors(
             [term for scale, term in ordered if scale], lambda atom, _: self._is_positive(atom)
         )
         content = max(abs(scale) for scale, _ in ordered), monomial(positive)
         inverse = forms.power(content, -1)
         return multiply(content, apply(forms.MAX, *sorted((multiply(v, inverse) for v in ordered), key=value_order)))
+
+    def _outside_maximum(self, values: list[Value]) -> Value | None:
+        """With a term that all the values have, or a rising function that all are of, taken outside."""
+        if shared := set(summands(values[0])).intersection(*map(summands, values[1:])):
+            offset = forms.summed(forms.combine(shared))
+            return self.add(offset, self._maximum([self.add(value, negated(offset)) for value in values]))
+        (scale, kind), *others = {(scale, _kind(term)) for scale, term in values}
+        if others or kind not in _RISING or not self.algebra.laws(_RISING[kind]):
+            return None
+        sign = 1 if scale > 0 else -1
+        inner = scaled(self._maximum([scaled(arguments(term)[0], sign) for _, term in values]), sign)
+        if kind == forms.EXP:
+            return scaled(self.algebra.exp_of_sum(summands(inner)), scale)
+        return scaled(
+            self.algebra.sqrt(inner) if kind == forms.SQRT else self.algebra.symmetric(str(kind), monic(inner)), scale
+        )
 
     def _reclamped(self, bound: Value, value: Value) -> Value | None:
         """A clamp has two spellings. Keep the one whose inner maximum has its argument with a positive scale."""
@@ -334,6 +359,21 @@ def content_of(value: Value) -> tuple[Value, Term]:
 
 def _kind(term: Term) -> object:
     return kind_of(term.template)
+
+
+def _is_element(value: Value) -> bool:
+    """Whether it is a sum that combines tensors, and not yet statistics of them."""
+    terms = [term for _, term in summands(value)]
+    if len(terms) < 2 or any(runs.reads_a_tensor_twice(term.template) for term in terms):
+        return False
+    return not any(_kind(atom) == forms.MAX and len(atom.template.children) == 1 for t in terms for atom in factors(t))
+
+
+def _is_dot(term: Term) -> bool:
+    """Whether it is a run of products of elements of different tensors."""
+    if _kind(term) != forms.RUN or kind_of(element := term.template.children[0]) != forms.PRODUCT:
+        return False
+    return len(element.children) > 1 and not runs.reads_a_tensor_twice(element)
 
 
 def _is_condition(template: Template) -> bool:

@@ -86,6 +86,7 @@ class Reader:
         self.algebra: Algebra = arithmetic.algebra
         self.wholes = Wholes(self.algebra)
         self.met_symbol = False  # so that what was read holds only within the domain's bounds
+        self.revise: Callable[[Value], Value] | None = None  # gives an equal value, for each that is always finite
         self._values: dict[Template, Kept] = {}
         self._endless: dict[Template, tuple[Kept, int]] = {}
         self._owed: dict[Template, list[tuple[Breach, Kept]]] = {}  # has every template with a condition at or below it
@@ -134,6 +135,8 @@ class Reader:
             real = self._compute(term, [self._at(part) for part in parts])
             if self._from_select and not owing and not self.do.owed:
                 real = self._merge_forks(term, real)
+        if self.revise and not (owing or self.do.owed or real.sign) and template.type.is_float:
+            real = Real(self.revise(real.value))
         self._values[template] = relative(real.value, origin)
         if real.sign:
             self._endless[template] = relative(real.finite, origin), real.sign

@@ -183,8 +183,11 @@ def _share_factors(flat: Flat) -> Flat:
 
 @memoised
 def _may_share(template: Template) -> bool:
-    """Whether it is a product that has a run as a factor, or reads a tensor in two factors."""
     if kind_of(template) != forms.PRODUCT:
         return False
-    parts = template.children
-    return forms.RUN in map(kind_of, parts) or sum(part.support for part in parts) != template.support
+    return forms.RUN in map(kind_of, template.children) or reads_a_tensor_twice(template)
+
+
+def reads_a_tensor_twice(template: Template) -> bool:
+    """Whether it is a product with two factors that read one tensor."""
+    return kind_of(template) == forms.PRODUCT and sum(child.support for child in template.children) != template.support

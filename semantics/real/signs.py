@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping
@@ -20,7 +19,6 @@ from equikern.semantics.real.forms import (
     factors,
     is_number,
     kind_of,
-    multiply,
     negated,
     operands,
     scaled,
@@ -184,7 +182,7 @@ def _with(normal: Normaliser, term: Term, parts: list[Value]) -> Value:
         return 1, term
     kind, weights = kind_of(term.template), forms.weights_of(term.template)
     if kind == forms.PRODUCT:
-        return functools.reduce(multiply, map(_raised, parts, weights), ONE)
+        return forms.multiply_all(list(map(_raised, parts, weights)))
     values = list(map(scaled, parts, weights))
     if kind == forms.EXP:
         return normal.algebra.exp_of_sum([value for value in values if value[0]])

@@ -1,4 +1,4 @@
-"""On random programs over rows, every normal form has the value of its term, and lies in the range worked out for it."""
+"""On random programs over rows, each normal form has the value of its term, and that lies within its range."""
 
 import functools
 import math
