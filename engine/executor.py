@@ -52,7 +52,7 @@ class Executor:
     """One launch, compiled once and run for any number of teams and cases."""
 
     def __init__(self, problem: Problem, launch: Launch, kernel: Kernel, semantics: type[Symbolic]) -> None:
-        self.problem, self.launch = problem, launch
+        self.problem, self.launch, self.kernel = problem, launch, kernel
         self.code = Code(with_waits(kernel), may_wait)
         self.semantics = semantics(Case())
 

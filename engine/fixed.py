@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import math
+import time
 from collections.abc import Mapping
 
 from attrs import evolve
 
 from equikern.backends import race
+from equikern.engine.causes.bounds import short_count, skipping_guard
+from equikern.engine.causes.overflow import as_overflow
+from equikern.engine.causes.trail import Trail
 from equikern.engine.compare import Discrepancy, compare
 from equikern.engine.contents import Contents, Initial, Promote
 from equikern.engine.floats.audit import audited
@@ -15,20 +19,40 @@ from equikern.engine.goals import Unmet, Vacuous
 from equikern.engine.options import Options
 from equikern.engine.outcome import Kind, Outcome, Witness
 from equikern.engine.problem import Problem
-from equikern.engine.replay import replay_discrepancy, replay_fault
+from equikern.engine.replay import replay_discrepancy, replay_fault, watch_ends
 from equikern.engine.safety import Fault
 from equikern.engine.steps import Assigned, run_steps
 from equikern.engine.sync.schedules import Schedules
-from equikern.ir.contract import Contract, Role, Semantics
-from equikern.ir.source import Stuck
+from equikern.ir.contract import Contract, Launch, Role, Semantics
+from equikern.ir.source import Span, Stuck
 from equikern.semantics.inputs import Style
 from equikern.semantics.memo import verification
 from equikern.semantics.proof import Proof
+from equikern.semantics.symbolic import Concrete, Symbolic
+from equikern.semantics.terms import Input
 
+_SECOND_OPINION = 2.0  # seconds, at the least, for the kernel with wider integers
 _OPENERS = {*"a an at it lanes no the there thread threads time too what whether which".split()}  # noqa: SIM905
 
 
 def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, proof: Proof) -> Outcome:
+    start = time.monotonic()
+    outcome, trail = _attempt(contract, sizes, options, proof)
+    if outcome.kind not in (Kind.UNSAFE, Kind.COUNTEREXAMPLE):
+        return outcome
+    patience = max(_SECOND_OPINION, 3 * (time.monotonic() - start))
+
+    def is_cured(wider: Contract) -> bool:
+        claims, only_safety = [wider], outcome.kind is Kind.UNSAFE
+        if only_safety:
+            claims = [evolve(wider, steps=side) for side in (wider.steps, wider.other)]
+        asked, aside = evolve(options, only_sync=only_safety), Proof(time.monotonic() + patience)
+        return all(_attempt(claim, sizes, asked, aside)[0].kind is Kind.PROVED for claim in claims)
+
+    return as_overflow(outcome, contract, sizes, trail, is_cured)
+
+
+def _attempt(contract: Contract, sizes: Mapping[str, int], options: Options, proof: Proof) -> tuple[Outcome, Trail]:
     race.forget()
     with verification():
         initial, schedules = Initial(), Schedules(hostile=True)
@@ -50,7 +74,8 @@ def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, pr
             except Stuck as stuck:
                 outcome = unknown(stuck)
             notes = {**proof.notes, **outcome.notes}
-            return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas), notes=notes)
+            outcome = evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas), notes=notes)
+            return outcome, problem.trail
 
 
 def unknown(stuck: Stuck) -> Outcome:
@@ -113,13 +138,40 @@ def _counterexample(problem: Problem, found: Discrepancy, ours: Contents, theirs
     if found.unwritten is not None:
         whose = "The fault is the reference's: " if found.unwritten is theirs else ""
         fault, detail = "unwritten", f"{whose}{element} is never written, or depends on memory that nothing wrote."
+    elif _is_untouched(problem, found) and found.buffer.role is Role.OUT and found.buffer.init is None:
+        fault, detail = "unwritten", f"{element} is never written."
     else:
         other = "spec" if isinstance(theirs, Assigned) else "reference"
         fault = "nan" if math.isnan(mismatch.kernel_value) else "mismatch"
         digits = 17 if f"{mismatch.kernel_value:.9g}" == f"{mismatch.spec_value:.9g}" else 9
         detail = f"{element} is {mismatch.kernel_value:.{digits}g} where the {other} has "
         detail += f"{mismatch.spec_value:.{digits}g}."
-    return Outcome(Kind.COUNTEREXAMPLE, detail, fault, witnesses[0], witnesses[-1], found.suspect)
+    suspect = _suspect(problem, found, ours) or found.suspect
+    return Outcome(Kind.COUNTEREXAMPLE, detail, fault, witnesses[0], witnesses[-1], suspect)
+
+
+def _is_untouched(problem: Problem, found: Discrepancy) -> bool:
+    """Whether the element still holds what it did at launch."""
+    if problem.trail.sides is None:
+        return False
+    term = problem.trail.sides[0]
+    place = Case(point=found.points[-1]).hull(found.offset)[0]
+    return (
+        isinstance(term.head, Input) and term.head.tensor == found.buffer.name and term.offset(term.head.axis) == place
+    )
+
+
+def _suspect(problem: Problem, found: Discrepancy, ours: Contents) -> Span | None:
+    """An instruction on integers that accounts for the discrepancy."""
+    trail, tensor, point = problem.trail, found.buffer.name, found.points[0]
+    steps = problem.contract.steps if found.unwritten in (None, ours) else problem.contract.other
+    launches = [step for step in steps if isinstance(step, Launch)]
+    if found.unwritten is not None or _is_untouched(problem, found):
+        watch_ends(found.unwritten or ours, point, Symbolic)
+        return skipping_guard(launches, tensor, trail)
+    if not found.buffer.dtype.type.is_float:  # only the interpreter sees data wrap
+        watch_ends(ours, point, Concrete)
+    return short_count(launches, trail)
 
 
 def _sentence(text: str) -> str:

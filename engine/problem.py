@@ -9,6 +9,7 @@ from functools import cached_property
 
 from attrs import evolve
 
+from equikern.engine.causes.trail import Trail
 from equikern.engine.contents import Initial
 from equikern.engine.decide import Decider, decider_for
 from equikern.engine.options import Options
@@ -50,6 +51,7 @@ class Problem:
         self.results: list[Term] = []  # one output of the kernel from each class
         self.schedules = Schedules()
         self.written: dict[int, set[str]] = {}  # the tensors that each launch so far writes, by its identity
+        self.trail = Trail()  # what replays have seen
         self._pointers: dict[str, Symbol] = {}
 
     def number(self, expression: Expr) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -122,10 +123,19 @@ def again(contents: Contents, point: Point, semantics: type[Symbolic]) -> Conten
     if isinstance(contents, Assigned):
         return (Evaluated if semantics is Concrete else Assigned).of(contents.problem, contents.step, before)
     assert isinstance(contents, Launched)
-    executor = contents.executor
-    if semantics is Concrete:  # the interpreter runs the instructions as they are, with no idiom recognised
-        executor = Executor(contents.problem, executor.launch, executor.launch.kernel, Concrete)
-    return Rerun(contents, before, executor, point)
+    problem, launch = contents.problem, contents.executor.launch
+    kernel = launch.kernel if semantics is Concrete else contents.executor.kernel  # the interpreter knows no idioms
+    return Rerun(contents, before, Executor(problem, launch, kernel, problem.trail.watching(semantics)), point)
+
+
+def watch_ends(contents: Contents, point: Point, semantics: type[Symbolic]) -> None:
+    """Run the first and the last block of each launch, for the trail that they leave."""
+    while isinstance(contents, After):
+        if isinstance(rerun := again(contents, point, semantics), Rerun) and rerun.original.geometry.blocks:
+            x, y, z = rerun.original.geometry.grid
+            with contextlib.suppress(Stuck, Fault):
+                rerun.run(sorted({(0, 0, 0), (x - 1, y - 1, z - 1)}))
+        contents = contents.before
 
 
 def replay_fault(fault: Fault, point: Point) -> Fault | None:
@@ -157,6 +167,7 @@ def replay_discrepancy(
             runs[key] = [typed(value, buffer.dtype.type, case).terms[0] for value in read]
         index = tuple(case.hull(part)[0] for part in unravel(case, buffer, offset)[0])
         if witness := _confirmed(problem, found, point, index, *runs[key]):
+            problem.trail.sides = runs[key][0], runs[key][1]
             yield witness
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -51,18 +52,23 @@ def challenges(space: Space, rule: Rule, samples: Sequence[Sizes]) -> Iterator[S
     for test, _ in rule.steps:
         deciding = sorted((sizes for sizes in samples if rule.hinges_on(test, sizes)), key=math.prod)
         sides[test] = [[sizes for sizes in deciding if rule.holds(sizes) == good] for good in (True, False)]
-    for good, bad in sides.values():
-        for axis in space.varying:
-            low, high = space.values(axis)[0], space.values(axis)[-1]
-            for base in good[:1]:
-                n = base[axis]
-                for value in n + 1, n - 1, n // 2, 2 * n, 3 * n, n // 3, 33 * n, low, high - high % max(n, 1):
-                    yield space.near(moved(base, axis, value), axis)
-            for base in bad[:1] if len(space.varying) > 1 else ():
-                yield from (space.near(moved(base, axis, value), axis) for value in (low, 256, base[axis] + 1))
+    for (good, _), axis in itertools.product(sides.values(), space.varying):
+        for base in good[:1]:
+            yield from _along(space, base, axis, space.values(axis)[0], base[axis] // 2, base[axis] // 3)
+    for (good, bad), axis in itertools.product(sides.values(), space.varying):
+        low, high = space.values(axis)[0], space.values(axis)[-1]
+        for base in good[:1]:
+            n = base[axis]
+            yield from _along(space, base, axis, n + 1, 2 * n, 3 * n, 2 * n - 1, 33 * n, high - high % max(n, 1))
+        for base in bad[:1] if len(space.varying) > 1 else ():
+            yield from _along(space, base, axis, low, 256, low + 1)
     for test, (good, bad) in sides.items():
         if test.bounded and good and bad:
             yield from _between(space, rule, test, good, bad)
+
+
+def _along(space: Space, base: Sizes, axis: int, *values: int) -> Iterator[Sizes | None]:
+    return (space.near(moved(base, axis, value), axis) for value in values)
 
 
 def _between(space: Space, rule: Rule, test: Test, good: Sequence[Sizes], bad: Sequence[Sizes]) -> Iterator[Sizes]:
@@ -73,7 +79,11 @@ def _between(space: Space, rule: Rule, test: Test, good: Sequence[Sizes], bad: S
     low, high = measure(below[-1]), measure(above[0])
     quarter = (high - low) // 4
     middle = math.isqrt(max(low, 1) * high) if high > 16 * low else (low + high) // 2
-    targets = [low + 1] * (low.bit_count() == 1) + [roundest(max(middle - quarter, middle // 2 + 1), middle + 1)]
+    targets = [roundest(max(middle - quarter, middle // 2 + 1), middle + 1)]
+    if low.bit_count() == 1 and high <= 2 * low:  # the edge tends to be just past a round number
+        targets.insert(0, low + 1)
+    if high % 64 == 1:
+        targets.insert(0, high - 1)
     for target in targets if high - low > 1 else ():
         for base in below[-1], above[0]:
             for axis in test.bounded:

@@ -42,8 +42,8 @@ class Space:
     def given(self, *conditions: Expr) -> Space:
         """Bounds and remainders of single sizes also narrow their axes."""
         axes = dict(self.axes)
-        for condition in (part for condition in conditions for part in formulas.conjuncts(condition)):
-            axes |= _narrowed(axes, condition)
+        for part in formulas.conjuncts(formulas.joined("and", conditions)):
+            axes |= _narrowed(axes, part)
         return Space(axes, (*self.assume, *conditions))
 
     def within(self, axes: Mapping[str, Sequence[int]]) -> Space:
