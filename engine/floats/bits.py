@@ -24,6 +24,9 @@ from equikern.semantics.ieee.formats import Doubles
 from equikern.semantics.terms import Term, templates_below
 
 _DIFFERS = 8.0  # the least score of a difference: high enough that a witness may be simplified to any other
+_FUSING = "whether the bits agree depends on how the assembler fuses products into sums"
+_APPROXIMATION = "whether the bits agree depends on a result that the hardware leaves open"
+_LARGE = 100  # operations, past which a search is likelier to succeed than a solver
 
 
 class BitsContest(Contest):
@@ -81,26 +84,30 @@ class BitsDecider(FloatDecider):
 
     def _solve(self, contest: BitsContest, kernel: Term, other: Term) -> Point | None:
         """A witness, or None for a proof under every choice of fusing."""
-        pairs = [(a, b) for a, b in itertools.product(variants(kernel), variants(other)) if a != b]
+        choices = list(itertools.product(variants(kernel), variants(other)))
+        pairs = [(a, b) for a, b in choices if a != b]
+        cause = _FUSING if len(choices) > 1 else _APPROXIMATION
         if not pairs:
             return None
         if point := contest.hunt(GLANCE):
             return point
         if contest.best and contest.best[0] > 1:  # so there is no proof, and yet some result of the hardware agrees
-            raise Stuck(_undecided(pairs), contest.suspect(contest.best[1]))
+            raise Stuck(cause, contest.suspect(contest.best[1]))
         for kernel, other in pairs:
             kernel, other = Sweep(contest.domain, self.proof, self.canonical.device, contest.trials).merged(
                 kernel, other
             )
-            if kernel != other and (point := self._whole(contest, kernel, other, len(pairs))):
+            if kernel != other and (point := self._whole(contest, kernel, other, cause)):
                 return point
         return None
 
-    def _whole(self, contest: BitsContest, kernel: Term, other: Term, count: int) -> Point | None:
+    def _whole(self, contest: BitsContest, kernel: Term, other: Term, cause: str) -> Point | None:
         goal, domain = contest.goal, contest.domain
         given, seconds = self.canonical(goal.given), BRIEFLY if self.hopeless else AT_LENGTH
         if len(variants(given)) > 1:
             raise Stuck("which outputs are written depends on how the assembler fuses", goal.given.template.span)
+        if contest.plan.size > _LARGE and not self.hopeless and (point := contest.hunt(SIEGE)):
+            return point
         answer = ask(kernel, other, given, domain, self.proof, self.canonical.device, seconds)
         if answer is None or (point := contest.replay(answer)):
             return answer and point
@@ -114,9 +121,4 @@ class BitsDecider(FloatDecider):
                             "the sides may differ, but no witness that meets `requires` was found", kernel.template.span
                         )
             return None
-        raise Stuck(_undecided([(kernel, other)] * count), kernel.template.span)
-
-
-def _undecided(pairs: Sequence[tuple[Term, Term]]) -> str:
-    cause = "how the assembler fuses products into sums" if len(pairs) > 1 else "a result that the hardware leaves open"
-    return f"whether the bits agree depends on {cause}"
+        raise Stuck(cause, kernel.template.span)

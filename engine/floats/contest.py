@@ -22,10 +22,10 @@ from equikern.semantics.evaluate.arithmetic import Values
 from equikern.semantics.ieee import formats
 from equikern.semantics.ieee.canonical import Canonical
 from equikern.semantics.ieee.formats import Doubles
-from equikern.semantics.ieee.possible import Possible, Uncertain, gathered
+from equikern.semantics.ieee.possible import Possible, Uncertain, gathered, results_of
 from equikern.semantics.inputs import is_garbage
 from equikern.semantics.proof import Proof
-from equikern.semantics.terms import Constant, Ideal, Input, Term
+from equikern.semantics.terms import TRUE, Constant, Ideal, Input, Term
 
 # Effort is counted in scalar operations, so that a result does not depend on the machine's speed.
 GLANCE, SURVEY, SIEGE = 0, 6_000_000, 60_000_000
@@ -33,6 +33,7 @@ _STEP = 1_500  # what a step of a plan costs besides
 _CONFIRMATION = 4  # how many evaluations it costs
 _GENERATION = 400_000
 _MOST_ELEMENTS = 1 << 17
+_MOST_FOLLOWED = 3_000  # operations, one at a time
 _MOST_GENERATIONS = 150
 
 
@@ -67,7 +68,7 @@ class Contest(abc.ABC):
         return trials
 
     def possible(self, term: Term, point: Point) -> Values | None:
-        """Every result of a side at a point, unless they differ in an integer or `given` may be false."""
+        """Every result of a side at a point, unless `given` may be false or they are too hard to follow."""
         if term not in self._possible:
             self._possible[term] = Plan(
                 [gathered(self.canonical(x)) for x in (term, self.goal.given)], [self.goal.view, None]
@@ -75,7 +76,11 @@ class Contest(abc.ABC):
         try:
             results, given = self._possible[term].run([point], Possible(self.canonical.device))
         except Uncertain:
-            return None
+            if self.goal.given != TRUE or not self.goal.view or self._possible[term].size > _MOST_FOLLOWED:
+                return None
+            from equikern.engine.floats.subdivision import reach_at
+
+            return results_of(np.zeros(1, np.uint64), reach_at(self.canonical(term), point), np.array(False)).ravel()[0]
         return results[0] if given[0] else None
 
     def replay(self, candidate: Point) -> Point | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from equikern.engine.floats.narrowest import rounding_format
 from equikern.ir.ops import Flag, Op, Operation, Rounding
 from equikern.ir.source import Span
-from equikern.semantics.ieee.accuracy import is_unordered
+from equikern.semantics.ieee.accuracy import TRANSCENDENTAL, is_unordered
 from equikern.semantics.ieee.canonical import is_open
 from equikern.semantics.terms import Dot, Head, Template, Term, templates_below
 
@@ -52,12 +52,14 @@ def _reason(first: Template, ours: Collection[Template], theirs: Collection[Temp
         return "flushing: subnormals become zeros"
     if head.rounding is not Rounding.NEAREST:
         return f"another rounding: .{head.rounding.value}"
-    if any(map(is_unordered, (head, *others))):
+    ops, subtracts = set(map(_op, others)), any(_op(child.head) is Op.FNEG for child in first.children)
+    if ops & TRANSCENDENTAL and TRANSCENDENTAL.isdisjoint(_op(template.head) for template in ours):
+        return "an approximation: arithmetic stands in for a function"
+    if head.op in (Op.FADD, Op.FMA) and not subtracts and any(map(is_unordered, (head, *others))):
         return "reassociation: the order of a sum is open"
-    ops = set(map(_op, others))
     if (head.op is Op.FMA and Op.FMA not in ops) or (head.op is Op.FMUL and Op.FMA in ops):
         return "fusing: one side rounds a product before it adds, and the other does not"
-    if head.op in ops & {Op.FADD, Op.FMUL, Op.FMA} or any(isinstance(other, Dot) for other in others):
+    if not subtracts and (head.op in ops & {Op.FADD, Op.FMUL, Op.FMA} or any(isinstance(x, Dot) for x in others)):
         return "reassociation: the same operations, in another order"
     return "another expression: it rounds at other places"
 

@@ -49,7 +49,7 @@ class _Pools:
 
     def __init__(self, buffer: Buffer, constants: Iterable[float], patterns: bool, random: np.random.Generator) -> None:
         type, (low, high) = buffer.dtype.type, ordinals.extent(buffer)
-        wild = patterns and buffer.range is None
+        self._type, wild = type, patterns and buffer.range is None
         self.limits = (~(type.mask >> 1), type.mask >> 1) if wild else ordinals.between(type, low, high)
         top, tiny = float(formats.largest(type)), least_normal(type)
         low, high, u = max(low, -top), min(high, top), random.random(_POOL)
@@ -76,13 +76,18 @@ class _Pools:
         self.kinds = np.array([*kinds, near, near, anywhere, ties]).clip(*self.limits)
 
     def draw(self, count: int, width: int, random: np.random.Generator) -> Genes:
-        """Most individuals take one kind, some mix two, and some repeat one value."""
+        """Most individuals take one kind, some mix two, some repeat one value, and some are scaled far down."""
         first, second = random.integers(len(self.kinds), size=(2, width))
         first[::4] = 0
-        mixed = random.random((count, width), np.float32) < random.choice([0, 0, 0.05, 0.5], width)
+        mixed = random.random((count, width), np.float32) < random.choice([0, 0, 1 / count, 0.05, 0.5], width)
         places = random.integers(_POOL, size=(count, width))
         places = np.where(random.random(width) < 0.1, places[0], places)
-        return np.asarray(self.kinds[np.where(mixed, second, first), places])
+        genes = self.kinds[np.where(mixed, second, first), places]
+        scaled, size = random.random(width) < 0.2, np.where(genes < 0, ~genes, genes)
+        lowered = np.maximum(
+            size - (random.integers(1 << self._type.exponent_bits - 1, size=width) << self._type.fraction_bits), 0
+        )
+        return np.asarray(np.where(scaled, np.where(genes < 0, ~lowered, lowered).clip(*self.limits), genes))
 
 
 class Population:

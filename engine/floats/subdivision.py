@@ -12,6 +12,7 @@ import numpy as np
 from equikern.ir.ops import Op, Operation, Rounding
 from equikern.ir.types import F64, TF32
 from equikern.semantics.domain import Domain
+from equikern.semantics.evaluate import Bits, Plan, Point
 from equikern.semantics.ieee import accuracy, affine, formats, intervals, ordinals, reach
 from equikern.semantics.ieee.affine import Form
 from equikern.semantics.ieee.formats import Doubles
@@ -20,7 +21,7 @@ from equikern.semantics.ieee.ordinals import Ordinals
 from equikern.semantics.ieee.reach import Reach
 from equikern.semantics.inputs import is_garbage
 from equikern.semantics.proof import Proof
-from equikern.semantics.terms import Constant, Dot, Ideal, Input, Term, subterms, templates_below
+from equikern.semantics.terms import Constant, Dot, Ideal, Index, Input, Term, constant, subterms, templates_below
 
 Measure = Callable[..., Doubles]  # from the terms' forms to figures, by figure and then by box
 
@@ -110,9 +111,23 @@ def distance(a: Form, b: Form) -> Doubles:
     return np.where(a.reach.finite & b.reach.finite, bound, math.inf)
 
 
+def reach_at(term: Term, point: Point) -> Reach:
+    """Every result of a canonical term at one point. Unlike `Possible`, this follows ranges through bits."""
+    terms = list(subterms([term]))
+    leaves = [x for x in terms if isinstance(x.head, Input | Index) and not x.operands]
+    known = zip(leaves, Plan(leaves).run([point], Bits()), strict=True)
+    forms = {x: _form(constant(x.type, int(bits[0])), []) for x, bits in known}
+    with np.errstate(all="ignore"):
+        for x in terms:
+            if x not in forms:
+                forms[x] = _form(x, [forms[operand] for operand in x.operands])
+    return forms[term].reach
+
+
 def _form(term: Term, operands: list[Form]) -> Form:
     head, type = term.head, term.type
-    if isinstance(head, Operation) and TF32 not in (type, *(x.type for x in term.operands)):
+    types = type, *(x.type for x in term.operands)
+    if isinstance(head, Operation) and TF32 not in types and not accuracy.is_unordered(head):
         if head.op is Op.COPY:
             return affine.reinterpreted(operands[0], term.operands[0].type, type)
         if head.op is Op.CONCAT:

@@ -179,7 +179,7 @@ class ToleranceDecider(FloatDecider):
 
     def __init__(self, contract: Contract, proof: Proof, options: Options) -> None:
         super().__init__(contract, proof, options)
-        self.tolerance = Tolerance(1e30, 0.0) if options.measure else Tolerance(contract.atol, contract.rtol)
+        self.tolerance = Tolerance(1e100, 0.0) if options.measure else Tolerance(contract.atol, contract.rtol)
         self._bound, self._found, self._searched = Bound(), 0.0, False
         self._loosest: ToleranceContest | None = None
         self._typical: float | None = None  # the size of an output

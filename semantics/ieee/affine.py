@@ -189,10 +189,11 @@ def reinterpreted(x: Form, source: Type, type: Type) -> Form:
     if type.bits > 32:
         return flat(reach.ANYTHING)
     first, last = _ends(x)
-    a, b, same = formats.decode(type, first), formats.decode(type, last), _one_binade(type, first, last)
-    results = Reach(Interval(np.minimum(a, b), np.maximum(a, b)).where(same, intervals.WHOLE), ~same | np.isnan(a + b))
+    a, b = formats.decode(type, first), formats.decode(type, last)
+    nan = np.isnan(a) | np.isnan(b) | (np.signbit(a) != np.signbit(b))
+    results = Reach(intervals.WHOLE.where(nan, Interval(np.minimum(a, b), np.maximum(a, b))), nan)
     unit = _unit(type, first)
-    return settled(linear([(unit, x)], a - unit * first), results, same)
+    return settled(linear([(unit, x)], a - unit * first), results, _one_binade(type, first, last))
 
 
 def _bits_of(type: Type, x: Form) -> Form:

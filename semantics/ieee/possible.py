@@ -51,7 +51,7 @@ class Possible:
         self.device = device
 
     def from_bits(self, type: Type, bits: Words) -> Values:
-        return _results(bits, reach.only(formats.decode(type, bits)), np.array(True))
+        return results_of(bits, reach.only(formats.decode(type, bits)), np.array(True))
 
     def to_bits(self, type: Type, values: Values) -> Words:
         if not values["sure"].all():
@@ -84,7 +84,7 @@ class Possible:
         values, nan = self._reach(head, [reach_of(x) for x in operands])
         single = (values.low == values.high) & (values.low != 0) & ~nan & ~sure
         bits, certain = np.where(single, formats.encode(type, values.low), bits), reach.only(nominal)
-        return _results(
+        return results_of(
             bits, Reach(certain.values.where(sure, values), np.where(sure, certain.nan, nan)), sure | single
         )
 
@@ -110,7 +110,7 @@ class Possible:
         return reach.summed(formats_of(head)[1], operands, accuracy.unordered_error(head, len(operands)))
 
 
-def _results(bits: Words, results: Reach, sure: Mask) -> Values:
+def results_of(bits: Words, results: Reach, sure: Mask) -> Values:
     fields = np.broadcast_arrays(bits, results.values.low, results.values.high, results.nan, sure)
     return np.asarray(np.rec.fromarrays(fields, dtype=RESULTS), RESULTS)
 
