@@ -78,7 +78,7 @@ class RealDecider:
         self._glances = self._glanced = 0  # how many, and their cost in all
 
     @cached_property
-    def _prover(self) -> Prover:
+    def prover(self) -> Prover:
         from equikern.engine.algebra import Prover
 
         return Prover(self.proof, self.options)
@@ -86,7 +86,7 @@ class RealDecider:
     @property
     def readings(self) -> Mapping[Constant, Term]:
         """The literals that the proofs so far take for other numbers."""
-        return self._prover.readings
+        return self.prover.readings
 
     def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
         case = frozenset(domain.bounds.items()), partial
@@ -192,7 +192,7 @@ class RealDecider:
     def _is_evident(self, goal: Goal, domain: Domain) -> bool:
         if goal.given == FALSE or (goal.kernel == goal.other and not goal.kernel.template.taint):
             return True
-        return goal.view is not None and self._prover.prove(goal.kernel, goal.other, goal.given, domain)
+        return goal.view is not None and self.prover.prove(goal.kernel, goal.other, goal.given, domain)
 
     def _persist(self, hunt: Hunt, questions: Questions) -> Point | bool:
         if result := hunt.among(hunt.trials.contrived()) or (not self._hopeless and questions.ask(AT_LENGTH)):
@@ -202,7 +202,7 @@ class RealDecider:
         if hunt.doubted:
             names = ", ".join(f"{float(formats.decode(one.type, one.bits)):.9g}" for one in hunt.doubted[:4])
             raise Stuck(f"the sides differ, but one ulp in the literal {names} could explain that", span)
-        left = f"; what is left to prove: {self._prover.stuck()}" if hunt.goal.view else ""
+        left = f"; what is left to prove: {self.prover.stuck()}" if hunt.goal.view else ""
         raise Stuck(f"no witness was found, and {questions.reason}{left}", span)
 
     def _refutation(self, goal: Goal, hunt: Hunt, result: Point | bool) -> Refutation | None:
@@ -221,7 +221,7 @@ class RealDecider:
     def _questions(self, hunt: Hunt, local: bool) -> Questions:
         from equikern.engine.questions import Questions
 
-        return Questions(hunt, self._prover if any(step.view for step in hunt.plan.steps) else None, local)
+        return Questions(hunt, self.prover if any(step.view for step in hunt.plan.steps) else None, local)
 
 
 def _class_of(goal: Goal) -> Template:

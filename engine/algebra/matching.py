@@ -93,8 +93,8 @@ def _instances(lemma: Lemma, parts: Sequence[Expr], value: Value, case: Case, ho
     for binding in _matches(lemma, parts, value, case):
         do = Arithmetic(case.normal.algebra, masks=False)
         for condition in lemma.claim.when:
-            do.require(_evaluate(condition, binding, do))
-        values = [_evaluate(part, binding, do) for part in parts]
+            do.require(evaluate(condition, binding, do))
+        values = [evaluate(part, binding, do) for part in parts]
         if all(holds(condition, case) for _, condition in do.owed):
             yield values
 
@@ -137,7 +137,7 @@ def _solutions(pattern: Expr, value: Value, binding: Binding, case: Case) -> Ite
     normal, do = case.normal, Arithmetic(case.normal.algebra, masks=False)
     for guesses in itertools.permutations(_parts(value)[:8], len(others)):
         known = {**binding, **dict(zip(others, guesses, strict=True))}
-        start, step = (normal(_evaluate(pattern, {**known, last: x}, do)) for x in (ZERO, ONE))
+        start, step = (normal(evaluate(pattern, {**known, last: x}, do)) for x in (ZERO, ONE))
         slope = normal.add(step, negated(start))
         if slope[0] and (forms.is_number(slope) or 0 not in case.signs(slope)):
             yield {**known, last: normal(multiply(normal.add(value, negated(start)), forms.power(slope, -1)))}
@@ -154,7 +154,7 @@ def _parts(value: Value) -> list[Value]:
     return parts if len(parts) > 1 else [(1, atom) for atom, power in factors(value[1]).items() if power > 0]
 
 
-def _evaluate(expr: Expr, binding: Binding, do: Arithmetic) -> Value:
+def evaluate(expr: Expr, binding: Binding, do: Arithmetic) -> Value:
     """Adds to `do.owed` what must hold for the value to be defined and finite."""
     algebra = do.algebra
     meanings: dict[str, Callable[..., Any]] = {

@@ -46,7 +46,7 @@ class Prover:
         if kernel == other and not kernel.template.taint:
             return True
         if self._current is None or not _serves(self._current, domain):
-            self._current = Attempt(self.library, self.proof, domain, Literals(self._settled), self.masks)
+            self._current = self._attempt(domain, Literals(self._settled), self.masks)
         attempts = [self._current]
         proved = attempts[0].prove(kernel, other, given, thorough=False)
         if not proved:
@@ -80,9 +80,12 @@ class Prover:
         literals = Literals(first.literals.chosen)
         return [Attempt(self.library, self.proof, domain, literals, first.arithmetic.masks, sweep=True)]
 
+    def _attempt(self, domain: Domain, literals: Literals, masks: bool) -> Attempt:
+        return Attempt(self.library, self.proof, domain, literals, masks)
+
     def _alternatives(self, first: Attempt, domain: Domain) -> Iterator[Attempt]:
         def attempt(literals: Literals, masks: bool = first.arithmetic.masks) -> Attempt:
-            return Attempt(self.library, self.proof, domain, literals, masks)
+            return self._attempt(domain, literals, masks)
 
         chosen = first.literals.chosen
         options = {

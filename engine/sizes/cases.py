@@ -153,6 +153,10 @@ class SizedCase(Case):
                 self._cut_index(number, symbol)
         self._cut_size(number, np.flatnonzero(unsettled))
 
+    def surely_less(self, a: Number, b: Number) -> bool:
+        """Whether that holds in all of the case, which is never split."""
+        return bool(np.all(self._sign(self.expanded(Affine.of(a) - b))[0]))
+
     def condition(self, a: Number, b: Number) -> Value:
         """`a < b`, as thresholds if need be."""
         try:

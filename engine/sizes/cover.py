@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from equikern.engine.sizes import thresholds
 from equikern.engine.sizes.cases import SizedCase
@@ -31,7 +32,7 @@ class Piece(NamedTuple):
     base: Affine  # over the sizes
     runs: tuple[tuple[int, Affine], ...] = ()
     offsets: Vector = np.zeros(1, np.int64)
-    guard: Value = 1
+    guard: Value | NDArray[np.bool_] = 1
 
 
 def piece_of(case: SizedCase, base: Poly, offsets: Vector, guard: Value, indices: Sequence[Symbol]) -> Piece | None:
@@ -57,7 +58,14 @@ def same_multiset(case: SizedCase, left: Sequence[Piece], right: Sequence[Piece]
     limits = {symbol: case.limits(symbol) for symbol in sorted(digits)}
     if math.prod(high - low + 1 for low, high in limits.values()) * max(len(p.offsets) for p in pieces) > MAX_TABLE:
         raise Stuck("the ends of the tensors can fall among the lanes in too many ways")
-    points, count = thresholds.every_point(limits)
+    return same_at(case, left, right, *thresholds.every_point(limits))
+
+
+def same_at(
+    case: SizedCase, left: Sequence[Piece], right: Sequence[Piece], points: Mapping[Symbol, Vector], count: int
+) -> bool:
+    """The same, at these values of the digits. A guard may then be a table, by point and then by lane."""
+    pieces = [*left, *right]
     denominator: Counter[int] = Counter()
     for piece in pieces:
         denominator |= Counter(abs(step) for step, _ in piece.runs)

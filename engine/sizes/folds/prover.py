@@ -1,0 +1,114 @@
+"""The prover over the reals, on goals whose reductions are first read as totals. What is left has a fixed size."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from equikern.engine.algebra.attempt import Attempt
+from equikern.engine.algebra.prover import Prover
+from equikern.engine.sizes import thresholds
+from equikern.engine.sizes.cases import SizedCase
+from equikern.engine.sizes.folds.lines import direction_of
+from equikern.engine.sizes.folds.nodes import NodeReader, is_real
+from equikern.engine.sizes.folds.points import Piecewise, Points, together
+from equikern.engine.sizes.folds.reading import PieceReader
+from equikern.engine.sizes.folds.values import Values
+from equikern.semantics.domain import Domain
+from equikern.semantics.real.constants import Literals
+from equikern.semantics.real.forms import ZERO
+from equikern.semantics.terms import TRUE, Bundle, Template, Term, node, rank
+
+EFFORT = 30_000_000  # steps for one goal
+MAX_OPEN = 256  # nodes above the subterms that have a value
+
+
+class FoldProver(Prover):
+    """For one case. It gives each literal the reading that the `ordinary` prover does."""
+
+    def __init__(self, ordinary: Prover, case: SizedCase) -> None:
+        self.__dict__.update(ordinary.__dict__)
+        self._current, self.case = None, case
+
+    def _attempt(self, domain: Domain, literals: Literals, masks: bool) -> Attempt:
+        attempt = FoldAttempt(self.library, self.proof, domain, literals, masks)
+        attempt.enter(self.case)
+        return attempt
+
+
+class FoldAttempt(Attempt):
+    reader: NodeReader
+
+    def enter(self, case: SizedCase) -> None:
+        self.reader = NodeReader(self.reader, case)
+        self._readers: dict[object, PieceReader] = {}
+        self._closed: set[Template] = set()
+
+    def prove(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
+        with self.identities.within(EFFORT):
+            goals = self._fixed_goals(kernel, other, given)
+            self.unproved = None if goals is not None else ZERO
+            return goals is not None and all(self._holds(goal, thorough) for goal in goals)
+        return False
+
+    def _holds(self, goal: Sequence[Term], thorough: bool) -> bool:
+        key = node(Bundle(), goal).template
+        if key in self._closed or self._within_effort(goal, thorough):
+            self._closed.add(key)
+        return key in self._closed
+
+    def _pieces(self, kernel: Term, other: Term) -> PieceReader:
+        digits, direction = key = frozenset(thresholds.symbols_in([kernel, other])), direction_of(other)
+        if key not in self._readers:
+            case = self.reader.case
+            values = Values(case, Points(case, digits), direction, self.reader, self.identities.all_written_out)
+            self._readers[key] = PieceReader(values, self.library, self.used)
+        return self._readers[key]
+
+    def _fixed_goals(self, kernel: Term, other: Term, given: Term) -> list[tuple[Term, Term, Term]] | None:
+        """One for each set of points on which the two sides have one form."""
+        reader = self._pieces(kernel, other)
+        admitted = reader.points.admitted(given)
+        self.literals.on_other_side = True
+        theirs = _Top.of(other, reader, admitted)
+        self.literals.on_other_side = False
+        ours = theirs and _Top.of(kernel, reader, admitted)
+        if not ours or not theirs:
+            return None
+        goals = []
+        for mask, row in together(admitted, [*theirs.known.values(), *ours.known.values()]):
+            values = reader.values.compared([real.value for real in row if real], mask)
+            terms = list(map(self.reader.standing_for, values))
+            count = len(theirs.known)
+            premise = given if self.reader.is_plain(given.template) or thresholds.is_threshold(given.template) else TRUE
+            goals.append((ours.built(terms[count:]), theirs.built(terms[:count]), premise))
+        return goals
+
+
+class _Top:
+    """The greatest subterms that have a finite value at all the points, and the nodes above them.
+
+    Those nodes have side conditions that ranges do not meet, and which the prover may derive from the other side's.
+    """
+
+    def __init__(self, root: Term) -> None:
+        self.root, self.known, self.above = root, dict[Term, Piecewise](), list[Term]()
+
+    @staticmethod
+    def of(root: Term, reader: PieceReader, points: int) -> _Top | None:
+        top, pending = _Top(root), [root]
+        for term in pending:
+            value = reader.read(term)
+            if term.type.is_float and all(real and not real.sign for mask, real in value if mask & points):
+                top.known[term] = value
+            elif is_real(term) and term.template.children and len(pending) < MAX_OPEN:
+                top.above.append(term)
+                pending += [part for part in dict.fromkeys(term.operands) if part not in pending]
+            elif not reader.nodes.is_plain(term.template):
+                return None
+        return top
+
+    def built(self, known: Sequence[Term]) -> Term:
+        done = dict(zip(self.known, known, strict=True))
+        for term in sorted(self.above, key=rank):
+            done[term] = node(term.head, [done.get(part, part) for part in term.operands])
+        return done.get(self.root, self.root)
