@@ -25,6 +25,7 @@ from equikern.engine.steps import Assigned, run_steps
 from equikern.engine.sync.schedules import Schedules
 from equikern.ir.contract import Contract, Launch, Role, Semantics
 from equikern.ir.source import Span, Stuck
+from equikern.semantics.cases import Case
 from equikern.semantics.inputs import Style
 from equikern.semantics.memo import verification
 from equikern.semantics.proof import Proof
