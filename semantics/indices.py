@@ -78,7 +78,7 @@ def _shift_left(case: Case, operation: Operation, a: Affine, count: Affine) -> A
     if count.terms:
         raise Undecided("a shift count is not known")
     bits = operand_type(operation).bits
-    return a * signed(evaluator(operation)(1, wrapped(count.offset, bits)), bits)
+    return a * Affine.of(signed(evaluator(operation)(1, wrapped(count.offset, bits)), bits))
 
 
 def _shift_right(case: Case, operation: Operation, a: Affine, count: Affine) -> Affine:
