@@ -192,7 +192,7 @@ class RealDecider:
     def _is_evident(self, goal: Goal, domain: Domain) -> bool:
         if goal.given == FALSE or (goal.kernel == goal.other and not goal.kernel.template.taint):
             return True
-        return goal.view is not None and self.prover.prove(goal.kernel, goal.other, goal.given, domain)
+        return self.prover.prove(goal.kernel, goal.other, goal.given, domain)
 
     def _persist(self, hunt: Hunt, questions: Questions) -> Point | bool:
         if result := hunt.among(hunt.trials.contrived()) or (not self._hopeless and questions.ask(AT_LENGTH)):
