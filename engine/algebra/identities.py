@@ -17,6 +17,7 @@ from equikern.semantics.real.signs import Case, reachable, rebuilt
 from equikern.semantics.terms import Term
 
 EFFORT = 100_000  # steps for each method but the first
+SPLIT = 500  # steps that a split counts as
 ROUNDS = 12  # of rewriting, between two splits
 MAX_SPLITS = 24  # on the way to one case
 
@@ -64,6 +65,9 @@ class Identities:
         self.left = residue = self.compact(value)
         if not residue[0] or (case.known and not self.compact(case.resolve(residue))[0]):
             return True
+        with self.within(EFFORT // 20):
+            if not self.written_out(residue)[0]:
+                return True
         with self.within(10 * EFFORT):
             if self.compact.met_square and not self.sealed(value)[0]:
                 return True
@@ -106,6 +110,7 @@ class Identities:
         if not value[0] or not (rewritten := self._rewritten(value, case))[0]:
             return True
         if (cases := case.split(value) if splits else None) is not None:
+            self.spend(SPLIT)
             return all(self._by_cases(value, part, splits - 1) for part in cases)
         with self.within(EFFORT // 2):
             return not self.written_out(value)[0] or not self.written_out(rewritten)[0]

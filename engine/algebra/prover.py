@@ -49,7 +49,7 @@ class Prover:
             self._current = self._attempt(domain, Literals(self._settled), self.masks)
         attempts = [self._current]
         proved = attempts[0].prove(kernel, other, given, thorough=False)
-        if not proved:
+        if not proved and view.is_float:  # the solvers are better at what is left of integers
             attempts += itertools.islice(self._alternatives(attempts[0], domain), MAX_READINGS)
             sweeping = self._sweeping(attempts[0], domain)
             trials = [(attempt, False) for attempt in attempts[1:] + sweeping]

@@ -12,7 +12,7 @@ from equikern.ir.ops import Flag, Op, Operation
 from equikern.ir.types import BOOL, F32, I64, TF32, Type
 from equikern.semantics.domain import Domain
 from equikern.semantics.ieee import formats
-from equikern.semantics.real import choices, forms, intervals, twins
+from equikern.semantics.real import ballots, choices, forms, intervals, twins
 from equikern.semantics.real.algebra import Algebra, negation
 from equikern.semantics.real.constants import Literals, ln2
 from equikern.semantics.real.extended import Arithmetic, Breach, Real, infinity
@@ -310,6 +310,8 @@ class Reader:
         parts = term.template.children
         if not parts or any(part.type.is_float for part in parts):
             return self._bits(term)
+        if value := ballots.read(self.algebra, term, lambda vote: self._at(vote).value):
+            return Real(value)
         return Real(self.wholes.operate(operation, [real.value for real in values], parts[0].type.bits))
 
     def _bits(self, term: Term) -> Real:

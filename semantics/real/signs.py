@@ -231,8 +231,9 @@ def _factored(value: Value) -> dict[Term, Rational]:
 def _solution(term: Term, threshold: Rational) -> dict[Term, Value]:
     """From `term == threshold`, its last atom that stands alone, in terms of the rest."""
     parts = summands((1, term))
-    for scale, atom in reversed(parts):
+    for scale, atom in reversed(parts[-MAX_ARGUMENTS:]):
         if kind_of(atom.template) != forms.PRODUCT:
-            rest = [(threshold, UNIT), *(negated(part) for part in parts if part[1] != atom)]
-            return {atom: scaled(forms.summed(forms.combine(rest)), forms.quotient(1, scale))}
+            rest = forms.summed(forms.combine([(threshold, UNIT), *(negated(p) for p in parts if p[1] != atom)]))
+            if atom not in reachable(rest[1], guarded=True):
+                return {atom: scaled(rest, forms.quotient(1, scale))}
     return {}
