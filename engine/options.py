@@ -8,7 +8,7 @@ from attrs import frozen
 @frozen
 class Options:
     timeout: float = 60.0  # seconds for one contract
-    measure: bool = False  # under tolerance: refute nothing, and give the tightest figures
+    measure: bool = False  # under tolerance: accept any finite error, and give the tightest figures
     only_sync: bool = False  # check safety alone: no output is compared, and functions that are only declared are opaque
     lemmas: tuple[str, ...] = ()  # paths of further packs
     without: tuple[str, ...] = ()  # names of packs to switch off

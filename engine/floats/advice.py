@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from equikern.engine.floats.tolerance import Tolerance
+from equikern.engine.floats.allowance import Tolerance
 from equikern.engine.options import Options
 from equikern.engine.outcome import Kind, Outcome
 from equikern.engine.verify import verify

@@ -26,6 +26,7 @@ from equikern.semantics.terms import Term, templates_below
 _DIFFERS = 8.0  # the least score of a difference: high enough that a witness may be simplified to any other
 _FUSING = "whether the bits agree depends on how the assembler fuses products into sums"
 _APPROXIMATION = "whether the bits agree depends on a result that the hardware leaves open"
+_UNMET = "the sides may differ, but no witness that meets `requires` was found"
 _LARGE = 100  # operations, past which a search is likelier to succeed than a solver
 
 
@@ -50,9 +51,9 @@ class BitsContest(Contest):
             apart = not alike(view, a["bits"], b["bits"])
         else:
             only_nan = any(x["sure"] and x["nan"] for x in (a, b))
-            apart = not (a["nan"] and b["nan"]) and (only_nan or a["high"] < b["low"] or b["high"] < a["low"])
-        values = (float(formats.decode(view, bits)) for bits in (kernel, other))
-        return Difference(*values, (int(kernel), int(other))) if apart else None
+            apart = not (a["nan"] and b["nan"]) and bool(only_nan or a["high"] < b["low"] or b["high"] < a["low"])
+        x, y = (float(formats.decode(view, bits)) for bits in (kernel, other))
+        return Difference(x, y, (int(kernel), int(other))) if apart else None
 
     def suspect(self, point: Point) -> Span | None:
         return parting(self.canonical(self.goal.kernel), self.canonical(self.goal.other)).span
@@ -63,8 +64,7 @@ class BitsDecider(FloatDecider):
         return BitsContest(goal, domain, self.proof, self.canonical)
 
     def settle(self, goal: Goal, domain: Domain) -> Refutation | None:
-        type = goal.view or goal.other.type
-        kernel, other = (self.canonical(rewrite.recast(side, type)) for side in (goal.kernel, goal.other))
+        kernel, other = self._sides(goal)
         if self.has_spec and any(is_unordered(template.head) for template in templates_below([other.template])):
             self._note_parting(kernel, other)
             raise Stuck("the spec leaves the order of a reduction open, and so has no bits to compare with")
@@ -75,9 +75,10 @@ class BitsDecider(FloatDecider):
             self._note_parting(kernel, other)
             if not (point := contest.hunt(SURVEY if self.hopeless else SIEGE)):
                 raise
-        if point:
-            self._note_parting(kernel, other)
-        return point and contest.refutation(point)
+        if point is None:
+            return None
+        self._note_parting(kernel, other)
+        return contest.refutation(point)
 
     def _note_parting(self, kernel: Term, other: Term) -> None:
         self.proof.notes.setdefault("bits_part", parting(kernel, other).as_note())
@@ -93,32 +94,34 @@ class BitsDecider(FloatDecider):
             return point
         if contest.best and contest.best[0] > 1:  # so there is no proof, and yet some result of the hardware agrees
             raise Stuck(cause, contest.suspect(contest.best[1]))
-        for kernel, other in pairs:
-            kernel, other = Sweep(contest.domain, self.proof, self.canonical.device, contest.trials).merged(
-                kernel, other
-            )
-            if kernel != other and (point := self._whole(contest, kernel, other, cause)):
+        sweep = Sweep(contest.domain, self.proof, self.canonical.device, contest.trials)
+        for a, b in itertools.starmap(sweep.merged, pairs):
+            if a == b:
+                continue
+            if contest.plan.size > _LARGE and not self.hopeless and (point := contest.hunt(SIEGE)):
                 return point
+            if candidate := self._ask(a, b, contest.goal.given, contest.domain):
+                if (point := contest.replay(candidate)) or self._holds_as_required(contest.goal, contest.domain):
+                    return point
+                raise Stuck(_UNMET if contest.domain.facts else cause, kernel.template.span)
         return None
 
-    def _whole(self, contest: BitsContest, kernel: Term, other: Term, cause: str) -> Point | None:
-        goal, domain = contest.goal, contest.domain
-        given, seconds = self.canonical(goal.given), BRIEFLY if self.hopeless else AT_LENGTH
-        if len(variants(given)) > 1:
-            raise Stuck("which outputs are written depends on how the assembler fuses", goal.given.template.span)
-        if contest.plan.size > _LARGE and not self.hopeless and (point := contest.hunt(SIEGE)):
-            return point
-        answer = ask(kernel, other, given, domain, self.proof, self.canonical.device, seconds)
-        if answer is None or (point := contest.replay(answer)):
-            return answer and point
-        if domain.facts and goal.members:  # what `requires` says holds at each member's own positions
-            for member in goal.members():
-                known = rewrite.both(member.given, known_of([member.kernel, member.other], domain))
-                sides = (self.canonical(side) for side in (member.kernel, member.other))
-                for pair in itertools.product(*map(variants, sides)):
-                    if ask(*pair, known, domain, self.proof, self.canonical.device, seconds):
-                        raise Stuck(
-                            "the sides may differ, but no witness that meets `requires` was found", kernel.template.span
-                        )
-            return None
-        raise Stuck(cause, kernel.template.span)
+    def _ask(self, a: Term, b: Term, given: Term, domain: Domain) -> Point | None:
+        condition, *others = variants(self.canonical(given))
+        if others:
+            raise Stuck("which outputs are written depends on how the assembler fuses", given.template.span)
+        return ask(a, b, condition, domain, self.proof, self.canonical.device, BRIEFLY if self.hopeless else AT_LENGTH)
+
+    def _holds_as_required(self, goal: Goal, domain: Domain) -> bool:
+        """What `requires` says holds at single positions, so each member of the class is taken alone."""
+        if not domain.facts or not goal.members:
+            return False
+        for member in goal.members():
+            known = rewrite.both(member.given, known_of([member.kernel, member.other], domain))
+            if any(self._ask(a, b, known, domain) for a, b in itertools.product(*map(variants, self._sides(member)))):
+                return False
+        return True
+
+    def _sides(self, goal: Goal) -> tuple[Term, Term]:
+        kernel, other = (rewrite.recast(side, goal.view or goal.other.type) for side in (goal.kernel, goal.other))
+        return self.canonical(kernel), self.canonical(other)

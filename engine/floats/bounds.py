@@ -1,7 +1,7 @@
 """An estimate of rounding error for every template of a term.
 
-Each operation is first split into what the reals do, in few kinds of exact operation, and a rounding of that. A rounding
-keeps the original operation as its head, and has the exact value as its one operand.
+Each operation is first split into what the reals do, in few kinds of exact operation, and a rounding of that. A
+rounding keeps the original operation as its head, and has the exact value as its one operand.
 """
 
 from __future__ import annotations
@@ -174,16 +174,11 @@ class Bounds:
     def _select(self, head: Operation, condition: Term, a: Term, b: Term) -> Term:
         if condition in (TRUE, FALSE):
             return a if condition == TRUE else b
-        if (
-            head.type
-            and head.type.is_float
-            and op_of(condition) in (Op.FLT, Op.FLE)
-            and {a, b} == set(condition.operands)
-        ):
-            if not (self._reach(a).nan or self._reach(b).nan):
-                if a == condition.operands[1]:
-                    return self._maximum(Flag.NONE, a, b)
-                return self._negated(self._maximum(Flag.NONE, self._negated(a), self._negated(b)))
+        chooses = op_of(condition) in (Op.FLT, Op.FLE) and {a, b} == set(condition.operands)
+        if chooses and not (self._reach(a).nan or self._reach(b).nan):
+            if a == condition.operands[1]:
+                return self._maximum(Flag.NONE, a, b)
+            return self._negated(self._maximum(Flag.NONE, self._negated(a), self._negated(b)))
         term = node(evolve(head, data=EXACT), [condition, a, b])
         self.estimates[term.template] = self._branches(condition, a, b)
         return term
@@ -289,7 +284,7 @@ class Bounds:
         limits = [(x, Interval(-math.inf, high)), (y, Interval(low, math.inf))]
         limits.append((self._exact(Op.FADD, x, self._negated(y)), Interval(-math.inf, doubt)))
         limits.append((self._exact(Op.FADD, y, self._negated(x)), Interval(-doubt, math.inf)))
-        return limits + [(x.operands[0], Interval(-high, high))] if x.head == _exact_head(Op.FABS) else limits
+        return [*limits, (x.operands[0], Interval(-high, high))] if x.head == _exact_head(Op.FABS) else limits
 
     def _assuming(self, limits: Sequence[tuple[Term, Interval]], term: Term) -> Estimate:
         found: dict[Term, Estimate] = {}

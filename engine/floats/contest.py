@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import abc
+import contextlib
 import itertools
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
@@ -62,6 +63,12 @@ class Contest(abc.ABC):
         return plan_for([self.goal])
 
     @cached_property
+    def sides(self) -> tuple[Plan, Plan]:
+        """For the kernel and the condition, and for the other side, which may need another arithmetic."""
+        goal = self.goal
+        return Plan([goal.kernel, goal.given], [goal.view, None]), Plan([goal.other], [goal.view])
+
+    @cached_property
     def trials(self) -> Trials:
         trials = trials_for(self.plan, self.domain, self.proof)
         trials.arithmetic = Bits()
@@ -80,8 +87,25 @@ class Contest(abc.ABC):
                 return None
             from equikern.engine.floats.subdivision import reach_at
 
-            return results_of(np.zeros(1, np.uint64), reach_at(self.canonical(term), point), np.array(False)).ravel()[0]
-        return results[0] if given[0] else None
+            results = results_of(np.zeros(1, np.uint64), reach_at(self.canonical(term), point), np.array(False)).ravel()
+            given = np.ones(1)
+        return np.asarray(results[0]) if given[0] else None
+
+    def real_value(self, point: Point) -> tuple[Fraction, Fraction] | float | None:
+        """Numbers around the other side's value over the reals; or its infinity; or None where it has no value."""
+        from flint import arb
+
+        from equikern.semantics.evaluate.exact import Exact, Special, Undecided, is_defined, to_float
+
+        for arithmetic in (Exact(128, False), Exact(512, True)):
+            with contextlib.suppress(Undecided, OverflowError), arithmetic.working():
+                value = self.sides[1].run([point], arithmetic)[0][0]
+                if isinstance(value, Special):
+                    return to_float(value) if is_defined(value) else None
+                ball = arb(value if self.goal.view else int(value))
+                middle, radius = (_fraction(*map(int, part.man_exp())) for part in (ball.mid(), ball.rad()))
+                return middle - radius, middle + radius
+        return None
 
     def replay(self, candidate: Point) -> Point | None:
         point = self.trials.settled(candidate)
@@ -170,3 +194,10 @@ def constants_of(plan: Plan) -> list[float]:
         if isinstance(head.value, Fraction) and abs(head.value) < 2**1023
     ]
     return [value for value in dict.fromkeys(literals + ideals) if np.isfinite(value)]
+
+
+def _fraction(mantissa: int, exponent: int) -> Fraction:
+    """What is far below every format counts as zero, and what is far above is refused."""
+    if exponent > 1 << 16:
+        raise OverflowError
+    return mantissa * Fraction(2) ** exponent if exponent > -(1 << 16) else Fraction(0)

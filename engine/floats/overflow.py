@@ -12,14 +12,13 @@ from equikern.engine.floats.contest import SIEGE, SURVEY, Contest
 from equikern.engine.floats.deciding import FloatDecider
 from equikern.engine.floats.narrowest import describe
 from equikern.engine.floats.subdivision import Subdivision
-from equikern.engine.floats.tolerance import enclosed
 from equikern.engine.goals import Difference, Goal, Refutation
 from equikern.engine.options import Options
 from equikern.ir.contract import Contract
 from equikern.ir.source import Span, Stuck
 from equikern.semantics import evaluate, rewrite
 from equikern.semantics.domain import Domain
-from equikern.semantics.evaluate import Bits, Plan, Point
+from equikern.semantics.evaluate import Bits, Point
 from equikern.semantics.evaluate.arithmetic import Values
 from equikern.semantics.evaluate.plan import Step
 from equikern.semantics.ieee import formats
@@ -31,11 +30,6 @@ from equikern.semantics.terms import Constant, Template, Term
 
 
 class OverflowContest(Contest):
-    @cached_property
-    def _sides(self) -> tuple[Plan, Plan]:
-        goal = self.goal
-        return Plan([goal.kernel, goal.given], [goal.view, None]), Plan([goal.other], [goal.view])
-
     @cached_property
     def top(self) -> float:
         assert self.goal.view is not None
@@ -52,15 +46,15 @@ class OverflowContest(Contest):
                 nearest = np.maximum(nearest, np.log1p(size) / math.log1p(formats.largest(step.view)))
 
         assert self.goal.view is not None
-        kernel, given = self._sides[0].run(points, Bits(), observe)
-        (other,) = self._sides[1].run(points, evaluate.Doubles())
+        kernel, given = self.sides[0].run(points, Bits(), observe)
+        (other,) = self.sides[1].run(points, evaluate.Doubles())
         fits = given.astype(bool) & (np.abs(other) <= self.top)
         return np.where(
             fits, np.where(np.isfinite(formats.decode(self.goal.view, kernel)), np.minimum(nearest, 1), 2), -1
         )
 
     def confirm(self, point: Point) -> Difference | None:
-        results, other = self.possible(self.goal.kernel, point), enclosed(self._sides[1], point)
+        results, other = self.possible(self.goal.kernel, point), self.real_value(point)
         if results is None or not isinstance(other, tuple) or max(map(abs, other)) > self.top:
             return None
         if results["low"] == math.inf or results["high"] == -math.inf or (results["sure"] and results["nan"]):
@@ -75,8 +69,8 @@ class OverflowContest(Contest):
             numbers = formats.decode(step.view, result).ravel() if step.view and operands else np.zeros(0)
             values[step] = numbers[~np.isfinite(numbers)]
 
-        self._sides[0].run([point], Bits(), observe)
-        step = self._sides[0].roots[0].step
+        self.sides[0].run([point], Bits(), observe)
+        step = self.sides[0].roots[0].step
         while earlier := [edge.step for edge in step.edges if len(values[edge.step])]:
             step = earlier[0]
         return step.template, float(values[step][0]) if len(values[step]) else math.inf
@@ -120,7 +114,7 @@ class OverflowDecider(FloatDecider):
         if point := point or contest.hunt(SURVEY if self.hopeless else SIEGE):
             return self._refuted(contest, point)
         trouble = bounds.trouble([kernel])
-        raise Stuck(f"{trouble.message}, though no input was found on which the output is", trouble.span)
+        raise Stuck(f"{trouble.message}, but no input was found that spoils the output", trouble.span)
 
     def _refuted(self, contest: OverflowContest, point: Point) -> Refutation:
         refutation = contest.refutation(point)

@@ -239,7 +239,8 @@ class Relations:
 
     def _paths(self, root: Term) -> tuple[list[_Path], float] | None:
         """A term as a sum of products, and the absolute error that roundings on the way add to it."""
-        paths, pending, error = [], [(root, _Path())], 0.0
+        paths: list[_Path] = []
+        pending, error = [(root, _Path())], 0.0
         for _ in range(_MOST_PATHS):
             if not pending:
                 return paths, error

@@ -23,7 +23,7 @@ from equikern.semantics.inputs import is_garbage
 from equikern.semantics.proof import Proof
 from equikern.semantics.terms import Constant, Dot, Ideal, Index, Input, Term, constant, subterms, templates_below
 
-Measure = Callable[..., Doubles]  # from the terms' forms to figures, by figure and then by box
+Measure = Callable[..., Sequence[Doubles]]  # from the terms' forms to figures, by figure and then by box
 
 MOST_INPUTS = 4
 _MOST_OPERATIONS = 300

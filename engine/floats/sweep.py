@@ -21,7 +21,7 @@ from equikern.ir.contract import Role
 from equikern.ir.ops import Op, Operation
 from equikern.ir.source import Stuck
 from equikern.ir.types import DType, Type
-from equikern.semantics.domain import Buffer, Domain
+from equikern.semantics.domain import Bound, Buffer, Domain
 from equikern.semantics.evaluate import Bits, Plan, Point
 from equikern.semantics.evaluate.views import View, view_of
 from equikern.semantics.ieee import accuracy, formats, ordinals
@@ -202,12 +202,13 @@ def _cut(a: Term, b: Term, domain: Domain) -> tuple[Term, Term, Domain] | None:
             unknowns.append(term)
         if len(inner) > _MOST_IN_LEMMA or term.template.taint:
             return None
-    kinds = defaultdict[tuple[Type, object], list[Term]](list)
+    kinds = defaultdict[tuple[Type, tuple[Bound, Bound] | None], list[Term]](list)
     for term in unknowns:
         known = domain.buffers[term.head.tensor] if isinstance(term.head, Input) else None
         ranged = known and known.dtype.type == term.type and term.type.is_float and not is_garbage(known)
         kinds[term.type, known.range if known and ranged else None].append(term)
-    new, buffers = {}, {}
+    new: dict[Term, Term] = {}
+    buffers = {}
     for axis, ((type, limits), members) in enumerate(kinds.items()):
         name, whole = f"unknown {axis}", view_of(type) or type
         buffers[name] = Buffer(name, axis, DType(whole.name, whole), (len(members),), (1,), Role.IN, limits)

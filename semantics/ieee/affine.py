@@ -1,7 +1,7 @@
 """Computed values as affine functions of a few inputs, on many small boxes of them at once.
 
 Rounding errors and curvature go into a radius, which shrinks to the rounding errors alone as the boxes do. Integers are
-unsigned numbers. On a box within one binade a float's bits are affine in it, which is how tricks with bits are followed.
+unsigned numbers. Within one binade a float's bits are affine in it, which is how tricks with bits are followed.
 """
 
 from __future__ import annotations
@@ -21,13 +21,13 @@ from equikern.semantics.ieee import accuracy, formats, intervals, reach
 from equikern.semantics.ieee.arithmetic import COMPARISONS, flushes, formats_of, integer_limits
 from equikern.semantics.ieee.formats import Bits, Doubles
 from equikern.semantics.ieee.intervals import DERIVATIVES, EXTENSIONS, SLACK, TINY, Interval, Mask
-from equikern.semantics.ieee.reach import Reach
+from equikern.semantics.ieee.reach import NEVER, Reach
 
 _ROUNDOFF = 2.0**-50  # of the doubles in which a form is kept
 
 
 class Form(NamedTuple):
-    """A finite value is within `radius` of `center + sum(slopes * t)`, where t places each input in its box, in [-1, 1].
+    """A finite value is within `radius` of `center + sum(slopes * t)`, where t in [-1, 1] places each input.
 
     `positive` is set where the sign bit is known to be clear, and `negative` where it is known to be set.
     """
@@ -36,8 +36,8 @@ class Form(NamedTuple):
     slopes: Doubles  # by input, then by box
     radius: Doubles
     reach: Reach
-    positive: Mask = reach.NEVER
-    negative: Mask = reach.NEVER
+    positive: Mask = NEVER
+    negative: Mask = NEVER
 
     @property
     def spread(self) -> Doubles:
@@ -114,12 +114,7 @@ def _float(operation: Operation, operands: Sequence[Form]) -> Form:
     valid = functools.reduce(np.logical_and, (x.reach.finite for x in operands))
     if flushes(operation)[0]:
         tiny = accuracy.least_normal(formats_of(operation)[0])
-        operands = [
-            linear([(1, x)], radius=tiny * (x.reach.values.least < tiny))._replace(
-                reach=Reach(x.reach.values.widened(tiny * (x.reach.values.least < tiny)))
-            )
-            for x in operands
-        ]
+        operands = [_blurred(x, tiny * (x.reach.values.least < tiny)) for x in operands]
     exact = _exact(operation.op, operands)
     (relative, absolute), size = accuracy.error_of(operation, values), np.abs(exact.center) + exact.spread
     if operation.op is Op.ROUND:
@@ -131,6 +126,10 @@ def _float(operation: Operation, operands: Sequence[Form]) -> Form:
         valid = valid & (size < float(formats.largest(formats_of(operation)[1])))
     form = settled(exact._replace(radius=(exact.radius + relative * size + absolute) * SLACK), results, valid)
     return form._replace(positive=~form.reach.nan) if operation.op is Op.FABS else form
+
+
+def _blurred(x: Form, radius: ArrayLike) -> Form:
+    return linear([(1, x)], radius=radius)._replace(reach=Reach(x.reach.values.widened(radius)))
 
 
 def _exact(op: Op, operands: Sequence[Form]) -> Form:

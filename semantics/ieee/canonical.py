@@ -148,7 +148,7 @@ def is_open(template: Template) -> bool:
 
 
 def variants(term: Term) -> set[Term]:
-    """A canonical term under every choice of fusing. Equal subterms choose apart: they may be different instructions."""
+    """A canonical term under every choice of fusing. Equal subterms may be two instructions, and choose apart."""
     affected: set[Template] = set()
     for template in templates_below([term.template]):
         if is_open(template) or not affected.isdisjoint(template.children):

@@ -116,8 +116,8 @@ class Patterns:
         if arithmetic.moves_bits(operation):
             return _padded(operands[0], type.bits)
         if op is Op.TO_FLOAT:
-            signed = Flag.SIGNED in operation.flags
-            return self._write(operation, lambda mode, to: fp.from_integer(mode, *operands, *_shape(to), signed=signed))
+            whole = functools.partial(fp.from_integer, signed=Flag.SIGNED in operation.flags)
+            return self._write(operation, lambda mode, to: whole(mode, operands[0], *_shape(to)))
         if arithmetic.reads_upper_word(operation):
             operands = tuple(_padded(_top(bits, 32), 64) for bits in operands)
         values = [self.value(source, bits) for bits in operands]

@@ -15,7 +15,7 @@ from attrs import frozen
 from numpy.typing import ArrayLike
 
 from equikern.ir.ops import Flag, Op, Operation, Rounding
-from equikern.semantics.ieee import formats, intervals, reach
+from equikern.semantics.ieee import formats, reach
 from equikern.semantics.ieee.accuracy import NO_ERROR, Error, ulps
 from equikern.semantics.ieee.arithmetic import formats_of
 from equikern.semantics.ieee.formats import Doubles

@@ -11,7 +11,7 @@ import numpy as np
 
 from equikern.ir.ops import Flag, Op, Operation, Rounding
 from equikern.ir.types import F32, TF32, Type
-from equikern.semantics.ieee import accuracy, formats
+from equikern.semantics.ieee import accuracy, formats, rounding
 from equikern.semantics.ieee.arithmetic import flushes, formats_of, rounds_bits
 from equikern.semantics.ieee.formats import Doubles
 from equikern.semantics.ieee.intervals import EXTENSIONS, ONE, SLACK, WHOLE, ZERO, Interval, Mask, point
@@ -51,6 +51,8 @@ def reach(operation: Operation, operands: Sequence[Reach]) -> Reach:
         flushed = {id(x): Reach(_flushed(formats_of(operation)[0], x.values), x.nan) for x in operands}
         operands = [flushed[id(x)] for x in operands]
     exact, nan = unrounded(operation, operands)
+    if operation.op in (Op.FADD, Op.FMA) and operation.rounding is not Rounding.NEAREST and operation.data is None:
+        exact = _directed_sum(operation, *(x.values for x in operands))
     exact = exact.clipped(*clamp_of(operation))
     if Flag.SAT in operation.flags:
         exact, nan = (exact | ZERO).where(nan, exact), NEVER
@@ -131,6 +133,13 @@ def compare(operation: Operation, a: Reach, b: Reach) -> tuple[Mask, Mask]:
     return must & ~a.nan & ~b.nan, may
 
 
+def _directed_sum(operation: Operation, *operands: Interval) -> Interval:
+    """Ends that round as the exact ones do. Moved outward they might not, and a floor would never be certain."""
+    a, b = operands if operation.op is Op.FADD else (operands[0] * operands[1], operands[2])
+    add = functools.partial(rounding.add, formats_of(operation)[1], operation.rounding)
+    return Interval(add(a.low, b.low), add(a.high, b.high))
+
+
 def _flushed(type: Type, x: Interval, edge: bool = False) -> Interval:
     """With `edge`, also the least normal number, which a result may have rounded up to."""
     below = np.less_equal if edge else np.less
@@ -159,7 +168,7 @@ def _within(type: Type, x: Interval) -> Interval:
 
 
 def _gives_nan(op: Op, operands: Sequence[Reach]) -> Mask:
-    nan = functools.reduce(np.logical_or, (x.nan for x in operands))
+    nan: Mask = functools.reduce(np.logical_or, (x.nan for x in operands))
     a, *others = (x.values for x in operands)
     match op:
         case Op.FADD | Op.FSUB:
@@ -169,7 +178,8 @@ def _gives_nan(op: Op, operands: Sequence[Reach]) -> Mask:
         case Op.FMA:
             return nan | _zero_times_infinity(a, others[0]) | _opposed(a * others[0], others[1])
         case Op.FDIV:
-            return nan | ((a.least == 0) & (others[0].least == 0)) | (np.isinf(a.most) & np.isinf(others[0].most))
+            zeros = np.maximum(a.least, others[0].least) == 0
+            return np.asarray(nan | zeros | np.isinf(np.minimum(a.most, others[0].most)))
         case Op.SQRT | Op.RSQRT | Op.LOG | Op.LOG2:
             return nan | (a.low < 0)
         case Op.SIN | Op.COS:
@@ -182,4 +192,4 @@ def _opposed(a: Interval, b: Interval) -> Mask:
 
 
 def _zero_times_infinity(a: Interval, b: Interval) -> Mask:
-    return (((a.least == 0) & np.isinf(b.most)) | ((b.least == 0) & np.isinf(a.most))) & (a is not b)
+    return np.asarray((((a.least == 0) & np.isinf(b.most)) | ((b.least == 0) & np.isinf(a.most))) & (a is not b))
