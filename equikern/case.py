@@ -11,7 +11,7 @@ from typing import Any
 from attrs import evolve
 
 from equikern import gpu
-from equikern.claims import claims, launches
+from equikern.claims import at_sizes, claims, launches
 from equikern.comparison import Comparison, compare
 from equikern.execution import Arrays, Machine, input_arrays, parameters
 from equikern.formats.escape import printable
@@ -56,7 +56,8 @@ class Case:
         self._result, self._record = entry.result, record
         self._inputs = Inputs.from_recipe(record["inputs"])
         self.sizes: dict[str, int] = record["sizes"]
-        self._contract = _at_sizes(variants_of(entry), entry.evidence["variant"], self.sizes)
+        serving = at_sizes(variants_of(entry), self.sizes)
+        self._contract = serving.get(entry.evidence["variant"]) or next(iter(serving.values()))  # an edit may rename it
         if sum(buffer.extent * buffer.dtype.size for buffer in self._inputs.buffers.values()) > MAX_BYTES:
             raise Stuck(f"the witness needs more than {MAX_BYTES >> 30} GiB")
 
@@ -113,12 +114,3 @@ class Case:
     def _machine(self, use_gpu: bool = True) -> Machine:
         safe = not any(word in (self._result.fault or "") for word in _HANGS)
         return Machine(self._contract, self.sizes, self._inputs, gpu.find() if use_gpu and safe else None)
-
-
-def _at_sizes(variants: Mapping[str, Contract], label: str, sizes: Mapping[str, int]) -> Contract:
-    """The variant that failed; after an edit, any that serves these sizes."""
-    for _, contract in sorted(variants.items(), key=lambda item: item[0] != label):
-        allowed = all(sizes.get(name, -1) in values for name, values in contract.sizes.items())
-        if allowed and all(evaluate(condition, sizes) for condition in contract.assume):
-            return evolve(contract, sizes={name: (sizes[name],) for name in contract.sizes})
-    raise InputError("the contract no longer allows the witness's sizes")

@@ -7,10 +7,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from equikern.ir.contract import Contract, Launch, Semantics
 from equikern.ir.source import InputError, Span
+from equikern.ir.tensor import evaluate
 
 _CONTRACT_TABLE = re.compile(r"^\s*(\[+\s*(kernel|tensors)\b|(kernel|tensors)\s*[.=])", re.MULTILINE)
 _NOT_CONTRACTS = {"pyproject.toml", "equikern.toml"}
@@ -49,6 +50,19 @@ def claims(target: Target, semantics: Semantics | None = None) -> list[Claim]:
     from equikern.frontends.contracts import load
 
     return [Claim(None, lambda: {"": load(target.path, semantics=semantics, kernel=target.text)})]
+
+
+def at_sizes(variants: Mapping[str, Contract], sizes: Mapping[str, int]) -> dict[str, Contract]:
+    """The variants that serve these sizes, narrowed to them."""
+    serving = {
+        label: evolve(contract, sizes={name: (sizes[name],) for name in contract.sizes})
+        for label, contract in variants.items()
+        if all(sizes.get(name, -1) in values for name, values in contract.sizes.items())
+        and all(evaluate(condition, sizes) for condition in contract.assume)
+    }
+    if not serving:
+        raise InputError("the contract no longer allows the witness's sizes")
+    return serving
 
 
 def launches(contract: Contract) -> list[Launch]:

@@ -6,7 +6,7 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -55,17 +55,22 @@ class _Search:
         kinds = {"race"} if "race" in (result.fault or "") else {result.kind}
         candidates, tried = edits(subject.file, lines, kinds, subject.near), 0
 
+        built: dict[int, str] = {}
+
         def texts() -> Iterator[tuple[int, str]]:
             for position, edit in enumerate(candidates):
                 if time.monotonic() > self._deadline:
                     return
                 with suppress(InputError):  # it does not compile
-                    yield position, subject.build(edit.applied(lines))
+                    built[position] = subject.build(edit.applied(lines))
+                    yield position, built[position]
 
-        for position, answer in self._verify(texts()):
+        for position, answer in self._screen(texts()):
             tried += 1
-            if answer.kind == "PROVED":
+            if answer.kind == "PROVED" and self._holds_at_every_size(built[position]):
                 return candidates[position], tried
+        if time.monotonic() > self._deadline:
+            raise Stuck(f"time ran out after {tried} of {len(candidates)} small edits")
         return None, tried
 
     def _subject(self) -> _Subject:
@@ -93,7 +98,7 @@ class _Search:
         for macros in [{}, *({name: 1} for name in dict.fromkeys(_CONDITIONAL.findall(text)))][:6]:
             subject = _Subject(source, self._lines_in(source), _compiler(source, macros))
             with suppress(InputError):
-                answers = [answer for _, answer in self._verify(iter([(0, subject.build(text))]))]
+                answers = [answer for _, answer in self._screen(iter([(0, subject.build(text))]))]
                 if [(answer.kind, answer.fault) for answer in answers] == [(result.kind, result.fault)]:
                     return subject
         return None
@@ -106,14 +111,23 @@ class _Search:
         spans = {i.span for launch in launches(contract) for block in launch.kernel.blocks for i in block.instructions}
         return [span.line for span in spans if (locate(span).file, span.source.line) in wanted]
 
-    def _verify(self, texts: Iterator[tuple[int, str]]) -> Iterator[tuple[int, Result]]:
-        def job(position: int, text: str) -> Job:
-            timeout = min(self._settings.timeout, max(self._deadline - time.monotonic(), 0.1))
-            return Job(evolve(self._entry.target, text=text), evolve(self._settings, timeout=timeout), position)
+    def _screen(self, texts: Iterator[tuple[int, str]]) -> Iterator[tuple[int, Result]]:
+        """At the witness's sizes alone, where a verdict is quick."""
+        sizes = self._entry.result.witness.sizes if self._entry.result.witness else None
+        return self._results(self._pool, (self._job(text, position, sizes) for position, text in texts))
 
-        for done, report in self._pool.run((job(*pair) for pair in texts), lambda job, stage: None):
+    def _holds_at_every_size(self, text: str) -> bool:
+        with closing(Pool(1)) as pool:
+            return [result.kind for _, result in self._results(pool, [self._job(text)])] == ["PROVED"]
+
+    def _job(self, text: str, position: int = 0, sizes: Mapping[str, int] | None = None) -> Job:
+        settings = evolve(self._settings, timeout=max(self._deadline - time.monotonic(), 0.1))
+        return Job(evolve(self._entry.target, text=text), settings, position, sizes=sizes)
+
+    def _results(self, pool: Pool, jobs: Iterable[Job]) -> Iterator[tuple[int, Result]]:
+        for job, report in pool.run(jobs, lambda job, stage: None):
             if report.result and report.claim == self._entry.claim:
-                yield done.position, report.result
+                yield job.position, report.result
 
 
 def _compiler(source: str, macros: dict[str, int]) -> Callable[[str], str]:

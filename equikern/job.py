@@ -15,7 +15,7 @@ from equikern.alarm import Expired, alarm
 from equikern.backends import race
 from equikern.backends.query import Record
 from equikern.backends.statistics import by_winner
-from equikern.claims import Claim, Target, claims, launches
+from equikern.claims import Claim, Target, at_sizes, claims, launches
 from equikern.engine.outcome import Kind, Outcome, Witness
 from equikern.ir.contract import Contract, Launch
 from equikern.ir.source import InputError, Span, Stuck
@@ -35,6 +35,7 @@ class Job:
     position: int = 0  # in its batch
     known: frozenset[str] = frozenset()  # keys whose results the caller has
     first: int = 0  # claims before this one are answered already
+    sizes: Mapping[str, int] | None = None  # to verify at these alone
 
 
 @frozen
@@ -118,7 +119,7 @@ class _Attempt:
 
     def decide(self, claim: Claim) -> None:
         settings = self.job.settings
-        variants = claim.variants()
+        variants = claim.variants() if self.job.sizes is None else at_sizes(claim.variants(), self.job.sizes)
         names = dict.fromkeys(launch.kernel.name for contract in variants.values() for launch in launches(contract))
         self._advance(kernel=claim.name or ", ".join(names), doing="verifying")
         self._note(reached=_reached(variants))

@@ -20,7 +20,7 @@ _FEW = 6  # values or variants to spell out
 def command(
     finding: Annotated[str, typer.Argument(help="Such as F-0001.")],
     fix: Annotated[bool, typer.Option(help="Look for one small edit that makes the kernel verify.")] = True,
-    timeout: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="For that search.")] = 60,
+    timeout: Annotated[float, typer.Option(min=0.1, metavar="SECONDS", help="For that search.")] = 120,
 ) -> None:
     """Show all that is known of a finding, and a fix if one small edit is enough."""
     from equikern.store import Store
@@ -90,7 +90,7 @@ def _fix(entry: Entry, timeout: float) -> Iterator[Row]:
     try:
         edit, tried = search(entry, timeout)
     except (InputError, Stuck) as problem:
-        yield "fix", f"not looked for: {problem}"
+        yield "fix", f"none found: {problem}"
         return
     if edit is None:
         yield "fix", f"none among the {tried} small edits tried"

@@ -63,8 +63,8 @@ def rows(result: Result) -> Iterator[Row]:
 
 def gist(result: Result) -> str:
     """The detail, without the steps that are shown apart."""
-    events = _steps(result.witness or {})
-    return result.detail.partition(f": {agent(events[0])}")[0] if events else result.detail
+    cuts = [result.detail.partition(f": {agent(event)}")[0] for event in _steps(result.witness or {})]
+    return min(cuts, key=len, default=result.detail)
 
 
 def condition(result: Result) -> Iterator[Row]:

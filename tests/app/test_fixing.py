@@ -1,5 +1,6 @@
 """From a failure to a fix."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -87,3 +88,16 @@ def test_a_case_rebuilds_the_failure(project, witness):
     assert not case.compare().agrees
     c[...] = 7  # as a launch of the user's own would
     assert (case.output("C") == 7).all()
+
+
+def test_an_edit_must_hold_at_every_size(project):
+    """Turning `i < 3` into `i <= 3` mends n = 4, the size of the witness, and not n = 5."""
+    project.copy("vec_add")
+    Path("vec_add.cu").unlink()
+    project.edit("vec_add.toml", "n = 1000", "n = [4, 5]")
+    ptx = Path("vec_add.ptx").read_text()
+    Path("vec_add.ptx").write_text(re.sub(r"(setp\.ge\.s32\s+%p1, %r1), %r\d+", r"\1, 3", ptx))
+    assert project.verify(".")[1][0]["witness"]["sizes"] == {"n": 4}
+    assert "none among the 1 small edits" in project.invoke("explain", "F-0001").stdout
+    project.edit("vec_add.toml", "n = [4, 5]", "n = [4]")
+    assert "move a bound by one" in project.invoke("explain", "F-0001").stdout
