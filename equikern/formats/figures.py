@@ -33,7 +33,6 @@ class Strip:
     name: str
     others: str  # the sizes that are held fixed
     cells: list[tuple[int, bool]]  # a value, and whether the kernel is correct there
-    complete: bool
 
 
 def element_map(difference: Difference) -> Map:
@@ -67,4 +66,4 @@ def size_strips(
             allowed = (point for point in points if all(evaluate(fact, point) for fact in facts))
             cells = [(p[name], bool(correct and evaluate(correct, p))) for p in itertools.islice(allowed, STRIP)]
             others = ", ".join(f"{other} = {witness[other]}" for other in sizes if other != name and sizes[other][1:])
-            yield Strip(name, others, cells, not start and len(cells) < STRIP)
+            yield Strip(name, others, cells)

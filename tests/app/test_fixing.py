@@ -20,20 +20,27 @@ def repro():
 
 
 @needs_nvcc
-def test_verify_explain_repro_fix_verify(gemm):
-    assert gemm.verify("gemm/wrong_tile_count.toml")[0] == 1
-    account = gemm.invoke("explain", "F-0001").stdout
-    old, new = (line.lstrip()[1:].strip() for line in account.splitlines()[-2:])
-    assert (old, new) == ("const int tiles = K / TILE;", "const int tiles = (K + TILE - 1) / TILE;")
-    assert len(account.splitlines()) <= 30
-    gemm.invoke("repro", "F-0001", "-o", "repro.py")
-    before = repro()
-    assert before.returncode == 1 and "of 24000 elements differ" in before.stdout
+def test_verify_explain_repro_fix_verify(project):
+    for name in ("paged_decode.cu", "reduce.cuh", "paged_decode_floor_pages.toml"):
+        shutil.copy(Path(__file__).parents[1] / "corpus/sizes" / name, ".")
+    project.edit("paged_decode.cu", "#ifdef WHOLE_PAGES_ONLY", "#if 1")
+    project.edit("paged_decode_floor_pages.toml", "paged_decode_floor_pages.ptx", "paged_decode.cu")
+    project.edit("paged_decode_floor_pages.toml", "min = 1, max = 64", "min = 15, max = 18")
+    assert project.verify(".")[0] == 1
 
-    gemm.edit("gemm/wrong_tile_count.cu", old, new)
-    subprocess.run(["sh", "gemm/build.sh"], check=True)
+    account = project.invoke("explain", "F-0001").stdout
+    old, new = (line.lstrip()[1:].strip() for line in account.splitlines()[-2:])
+    assert (old, new) == ("const int n_pages = seq_len / PAGE;", "const int n_pages = (seq_len + PAGE - 1) / PAGE;")
+    assert "only when seq_len" in account and len(account.splitlines()) <= 30
+    project.invoke("report")
+    assert re.findall(r'class="passes"[^>]*>(\d+)', Path("report.html").read_text()) == ["16"]
+    project.invoke("repro", "F-0001", "-o", "repro.py")
+    before = repro()
+    assert before.returncode == 1 and "of 64 elements differ" in before.stdout
+
+    project.edit("paged_decode.cu", old, new)
     assert repro().returncode == 0
-    assert gemm.verify("gemm/wrong_tile_count.toml")[0] == 0
+    assert project.verify(".")[0] == 0
 
 
 @needs_nvcc
