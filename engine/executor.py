@@ -20,6 +20,7 @@ from equikern.engine.safety import Safety, uniform_guard
 from equikern.engine.sync import atomics, barriers, copies, hazards, phases, products, stalls
 from equikern.engine.sync.fences import Fences
 from equikern.engine.sync.ordering import Moment, Ordering
+from equikern.engine.sync.probes import with_probes
 from equikern.engine.sync.spins import with_waits
 from equikern.engine.team import Team
 from equikern.ir.contract import Launch
@@ -53,7 +54,7 @@ class Executor:
 
     def __init__(self, problem: Problem, launch: Launch, kernel: Kernel, semantics: type[Symbolic]) -> None:
         self.problem, self.launch, self.kernel = problem, launch, kernel
-        self.code = Code(with_waits(kernel), may_wait)
+        self.code = Code(with_probes(with_waits(kernel)), may_wait)
         self.semantics = semantics(Case())
 
     def run(self, team: Team, case: Case, contents: Contents) -> Run:

@@ -91,7 +91,7 @@ class Memory:
         """One element, without it counting as an access."""
         sites = self.sites(actors, address, displacement, request)
         pieces = [(site.members, self._read(site, request.size, 1)[0]) for site in sites]
-        return values.merge(len(actors.threads), [(None, 0), *pieces], 8 * request.size)
+        return values.merge(len(actors.threads), pieces or [(None, 0)], 8 * request.size)
 
     def _read(self, site: Site, size: int, count: int) -> list[Value]:
         region, offsets, unit = site.region, site.footprint.offsets, site.region.unit

@@ -106,7 +106,7 @@ class Fences:
             self._ordering.learn(threads, clock)
             return
         self._ordering.learn(threads, Strength.PROGRESS.of(clock))
-        for members in partition(threads // self._team.stride):
+        for members in partition(threads // self._team.stride) if len(threads) else ():
             self.receive(threads[members], operation, {self._audiences(threads[members], Scope.BLOCK)[0]: clock})
 
     def _acquire(self, threads: Vector, scope: Scope, message: Message, strength: Strength) -> None:

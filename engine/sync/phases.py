@@ -19,7 +19,8 @@ from equikern.engine.addresses import Request, Site
 from equikern.engine.code import Step
 from equikern.engine.effects import Effect, Gate, Ready
 from equikern.engine.groups import Actors, Group
-from equikern.engine.sync.ordering import Access, Clock, Moment, Plane, Signal, Strength, joined, partition
+from equikern.engine.sync.ordering import Access, Clock, Flags, Moment, Plane, Signal, Strength, joined, partition
+from equikern.engine.sync.probes import PROBE, SPARED
 from equikern.engine.sync.spins import Sequel
 from equikern.ir.ops import Flag, Op, Operation, Order, Scope, Space
 from equikern.ir.source import Span
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 SIZE = 8
 MAX_COUNT = (1 << 20) - 1
 _TOUCH = Operation(Op.PHASE_TEST, order=Order.RELAXED, scope=Scope.CLUSTER)  # how the object's bytes are accessed
+_EARLY = "a thread can wait for a generation of a barrier before the one ahead of it has ended"
 _NARROW = "an mbarrier orders accesses across its cluster, also where its scope is given as the block"
 
 
@@ -61,6 +63,7 @@ class Barrier:
     setups: list[Moment]
     current: Phase
     ended: Phase
+    probed: dict[int, Vector] = field(factory=dict)  # by phase, the threads that have yet to wait for it
     uses: list[Moment] = field(factory=list)
 
 
@@ -81,7 +84,8 @@ class Phases:
 
     def _named(self, actors: Actors, address: Value, span: Span) -> Iterator[tuple[Barrier, Vector]]:
         for site, offset, lanes in self._places(actors, address, span):
-            barrier, origin = self._barriers.get((site.region, offset)), site.region.at(()).origin(offset)[0]
+            barrier = self._barriers.get((site.region, offset))
+            origin = barrier and site.region.at(()).origin(offset)[0]
             if barrier and isinstance(origin, tuple) and origin[0].operation is _TOUCH:
                 yield barrier, lanes
             else:
@@ -103,13 +107,16 @@ class Phases:
                 pair = moment._replace(threads=np.array(found[1:])), later._replace(threads=np.array(found[:1]))
                 self._run.fail("barrier", detail, pair)
 
+    def _unaware(self, barrier: Barrier, phases: int, moment: Moment) -> int | None:
+        """One of the threads that does not know that so many phases have ended."""
+        agent = np.array([barrier.agent])
+        found = self._ordering.unaware(moment.threads, agent, phases, Plane.REACHED) if phases > 0 else None
+        return found and found[0]
+
     def _require_ended(self, barrier: Barrier, phases: int, moment: Moment, detail: str) -> None:
-        if phases > 0 and (
-            found := self._ordering.unaware(moment.threads, np.array([barrier.agent]), phases, Plane.REACHED)
-        ):
-            self._run.fail(
-                "phase", detail, [*filter(None, [barrier.ended.last]), moment._replace(threads=np.array(found[:1]))]
-            )
+        if (thread := self._unaware(barrier, phases, moment)) is not None:
+            story = barrier.ended.last, moment._replace(threads=np.array([thread]))
+            self._run.fail("phase", detail, list(filter(None, story)))
 
     def initialise(self, group: Group, step: Step, address: Value, count: Value) -> None:
         """A count of zero retires the object."""
@@ -208,6 +215,8 @@ class Phases:
 
     def gate(self, group: Group, step: Step) -> Ready:
         self._run.require_unguarded(group, step.span)
+        if step.operation.data == PROBE:
+            return True
         address, parity = (group.frame[operand] for operand in step.operands)
         over = self._is_over(group, address, parity, step.span)
         if Flag.WAITS in step.operation.flags and np.all(Sequel(self._run, group).leaves(over) == over):
@@ -215,22 +224,37 @@ class Phases:
         return bool(np.all(over)) or self._run.give_way(group)
 
     def test(self, group: Group, step: Step, address: Value, parity: Value) -> list[Value]:
-        run, over = self._run, np.asarray(self._is_over(group, address, parity, step.span))
+        run, over = self._run, np.asarray(self._is_over(group, address, parity, step.span), bool)
         waits = Flag.WAITS in step.operation.flags and np.all(Sequel(run, group).leaves(0) == 0)
         for barrier, lanes, moment in self._using(group, address, "waits at", step.span):
-            phase, agent = barrier.ended, np.array([barrier.agent])
+            if step.operation.data == PROBE:
+                self._probe(barrier, moment, over[lanes])
+                continue
             if waits:
-                early = "a thread can wait for a generation of a barrier before the one ahead of it has ended"
-                self._require_ended(barrier, phase.number, moment, early)
-                phase.waits.append(moment)
-            elif not over[lanes].all() or self._ordering.unaware(
-                moment.threads, agent, phase.number + 1, Plane.REACHED
-            ):
+                self._require_ended(barrier, barrier.ended.number, moment, _EARLY)
+            elif not over[lanes].all() or self._unaware(barrier, barrier.current.number, moment) is not None:
                 run.problem.schedules.doubt("what this test of a barrier finds", step.span)
-            else:
-                phase.waits.append(moment)
-            run.fences.departure(moment.threads[over[lanes] == 1], step.operation, phase.clock)
-        return [over]
+            if step.operation.data == SPARED:
+                self._redeem(barrier, moment)
+            passing = moment._replace(threads=moment.threads[over[lanes]])
+            barrier.ended.waits += [passing] * bool(waits or over[lanes].all())
+            run.fences.departure(passing.threads, step.operation, barrier.ended.clock)
+        return [0 if step.operation.data == PROBE else over.astype(np.uint64)]
+
+    def _probe(self, barrier: Barrier, moment: Moment, over: Flags) -> None:
+        for phase, lanes in (barrier.ended, over), (barrier.current, ~over):
+            if lanes.any():
+                self._require_ended(barrier, phase.number, moment._replace(threads=moment.threads[lanes]), _EARLY)
+                barrier.probed[phase.number] = np.union1d(barrier.probed.get(phase.number, []), moment.threads[lanes])
+
+    def _redeem(self, barrier: Barrier, wait: Moment) -> None:
+        """A wait that a probe could have spared must be for the phase that was probed."""
+        for number, threads in list(barrier.probed.items()):
+            if number == barrier.ended.number:
+                barrier.probed[number] = np.setdiff1d(threads, wait.threads)
+            elif (number - barrier.ended.number) % 2 == 0 and np.isin(threads, wait.threads).any():
+                self._run.problem.schedules.doubt("which phase a test of this barrier has found", wait.span)
+        barrier.probed = {number: threads for number, threads in barrier.probed.items() if len(threads)}
 
 
 EFFECTS: dict[Op, Effect] = {

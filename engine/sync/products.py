@@ -141,7 +141,7 @@ class Products:
         a, c = (
             _elements(part, width) for part, width in ((operands[9:][:held], source.bits), (operands[9 + held :], bits))
         )
-        self._claim(group, step, step.operands[9:][:held], step.operands[9 + held :] if keeps.any() else ())
+        self._claim(group, step, step.operands[9:][:held], step.operands[9 + held :])
         with run.memory.recording() as log:
             left = values.gather(stacked(len(a), size), a, source.bits) if a else self._read(group, step, 0, places[:4])
             right = self._read(group, step, 1, places[4:])

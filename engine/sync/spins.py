@@ -87,10 +87,10 @@ def _forgets(block: Block, poll: Instruction, loop: Iterable[Block], out: str, b
             traces.difference_update(instruction.results)
         elif instruction is poll or instruction.operation.op is Op.BRANCH:
             return False
-    return not any(_is_read(register, out, blocks) for register in traces)
+    return not any(is_read(register, out, blocks) for register in traces)
 
 
-def _is_read(register: Operand, start: str, blocks: Blocks) -> bool:
+def is_read(register: Operand, start: str, blocks: Blocks) -> bool:
     seen, pending = set(), [start]
     while pending:
         if (label := pending.pop()) not in seen:

@@ -37,7 +37,10 @@ DEVICE void start_scores(float (&scores)[32], const Tile& q, const Tile& k) {
   products_commit();
 }
 
-DEVICE void start_outputs(float (&out)[64], uint32_t (&weights)[16], const Tile& v) {
+DEVICE void start_outputs(float (&out)[64], const float (&fade)[2], uint32_t (&weights)[16], const Tile& v) {
+  pin(out);
+#pragma unroll
+  for (int i = 0; i < 64; ++i) out[i] *= fade[i / 2 % 2];
   pin(out);
   pin(weights);
   products_fence();
@@ -143,20 +146,17 @@ attention(const __grid_constant__ CUtensorMap q, const __grid_constant__ CUtenso
       s.keys.wait_full(tile);
       start_scores(scores, s.q[consumer], s.k[tile % kStages]);
       s.values.wait_full(tile - 1);
-      start_outputs(out, weights, s.v[(tile - 1) % kStages]);
+      start_outputs(out, fade, weights, s.v[(tile - 1) % kStages]);
       products_wait<1>();
       s.keys.release(tile);
       softmax(scores, top, total, fade);
       products_wait<0>();
       s.values.release(tile - 1);
-      pin(out);
       pin(scores);
-#pragma unroll
-      for (int i = 0; i < 64; ++i) out[i] *= fade[i / 2 % 2];
       narrow(weights, scores);
     }
     s.values.wait_full(tiles - 1);
-    start_outputs(out, weights, s.v[(tiles - 1) % kStages]);
+    start_outputs(out, fade, weights, s.v[(tiles - 1) % kStages]);
     products_wait<0>();
     pin(out);
     write_out(s.q[consumer], out, total, &o, consumer);
