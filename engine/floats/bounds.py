@@ -69,9 +69,7 @@ class Bounds:
         term = next((x for x in terms if not self.plain(x).is_faithful), terms[0])
         while earlier := [x for x in term.operands if x.type.is_float and not self.plain(x).is_faithful]:
             term = earlier[0]
-        if isinstance(term.head, Dot) and not (
-            self.device == matrix.DEVICE and matrix.is_recorded(term.head.operation)
-        ):
+        if isinstance(term.head, Dot) and not matrix.is_known(term.head.operation, self.device):
             return Stuck("how this device's matrix unit rounds is not known", term.template.span)
         what = "NaN" if self.plain(term).computed.nan else "infinite"
         return Stuck(f"{describe(term.template)} may be {what}", term.template.span)

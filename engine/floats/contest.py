@@ -20,13 +20,13 @@ from equikern.ir.source import Span
 from equikern.semantics.domain import Domain
 from equikern.semantics.evaluate import Bits, Plan, Point
 from equikern.semantics.evaluate.arithmetic import Values
-from equikern.semantics.ieee import formats
+from equikern.semantics.ieee import formats, matrix
 from equikern.semantics.ieee.canonical import Canonical
 from equikern.semantics.ieee.formats import Doubles
 from equikern.semantics.ieee.possible import Possible, Uncertain, gathered, results_of
 from equikern.semantics.inputs import is_garbage
 from equikern.semantics.proof import Proof
-from equikern.semantics.terms import TRUE, Constant, Ideal, Input, Term
+from equikern.semantics.terms import TRUE, Constant, Dot, Ideal, Input, Term
 
 # Effort is counted in scalar operations, so that a result does not depend on the machine's speed.
 GLANCE, SURVEY, SIEGE = 0, 6_000_000, 60_000_000
@@ -141,6 +141,8 @@ class Contest(abc.ABC):
             return point
         if not (population := self._population):
             return None
+        if not all(matrix.is_known(head.operation, self.canonical.device) for _, head in self.plan.heads(Dot)):
+            effort = GLANCE  # next to nothing could be confirmed
         steps = len(self.plan.steps) * _STEP
         for generation in range(_MOST_GENERATIONS):
             self.proof.tick("looking for a counterexample")

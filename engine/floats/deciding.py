@@ -84,7 +84,7 @@ class FloatDecider(abc.ABC):
         roots = (side.template for goal in goals for side in (goal.kernel, goal.other))
         for head in dict.fromkeys(template.head for template in templates_below(roots)):
             if isinstance(head, Dot) and head.type.is_float:
-                known = device == matrix.DEVICE and matrix.is_recorded(head.operation)
+                known = matrix.is_known(head.operation, device)
                 self.proof.assume(
                     f"tensor cores round as they were measured to on {device}"
                     if known

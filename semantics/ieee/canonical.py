@@ -95,7 +95,7 @@ class Canonical:
         """The recorded rule depends neither on the tile's shape nor, unless it is emulated, on the products' order."""
         operation, layout = head.operation, head.operation.data
         assert isinstance(layout, Layout)
-        if self.device != matrix.DEVICE or not matrix.is_recorded(operation) or matrix.is_emulated(operation):
+        if not matrix.is_known(operation, self.device) or matrix.is_emulated(operation):
             return node(head, operands)
         unit = layout.unit if arithmetic.formats_of(operation)[0].bits == 8 else "mma"
         pairs = [sorted(pair, key=rank) for pair in zip(operands[1::2], operands[2::2], strict=True)]
@@ -193,7 +193,9 @@ def _fused(add: Operation, x: Term, addend: Term, negative: bool = False) -> lis
     condition, *arms = x.operands
     apart = [build(add, negated(_rounded(arm)) if negative else _rounded(arm), addend) for arm in arms]
     ways = [[plain, *_fused(add, arm, addend, negative)] for plain, arm in zip(apart, arms, strict=True)]
-    return list(itertools.starmap(functools.partial(select, condition), itertools.product(*ways)))
+    return list(itertools.starmap(functools.partial(select, condition), itertools.product(*ways)))[
+        1:
+    ]  # the first fuses nothing
 
 
 def _rounded(x: Term) -> Term:

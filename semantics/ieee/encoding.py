@@ -132,7 +132,7 @@ class Patterns:
     def _dot(self, operation: Operation, *operands: Formula) -> Formula:
         """One element of a float product, over c, a0, b0, a1, b1, ..."""
         source, type = formats_of(operation)
-        if self.device != matrix.DEVICE or not matrix.is_recorded(operation):
+        if not matrix.is_known(operation, self.device):
             return smt.apply(f"dot {self._units.setdefault(operation, len(self._units))}", smt.bv(type.bits), *operands)
         kept, (c, *factors) = matrix.kept_bits(operation), operands
         if not matrix.is_emulated(operation):

@@ -25,6 +25,11 @@ def is_recorded(operation: Operation) -> bool:
     return _unit(operation) in ("mma", "wgmma") and (type == F32 or source == type == F16)
 
 
+def is_known(operation: Operation, device: str) -> bool:
+    """Whether `dot` is what this device computes."""
+    return not formats_of(operation)[1].is_float or (device == DEVICE and is_recorded(operation))
+
+
 def kept_bits(operation: Operation) -> int:
     """How far below the greatest exponent each term is cut off."""
     return 13 if _unit(operation) == "wgmma" and formats_of(operation)[0].bits == 8 else 25

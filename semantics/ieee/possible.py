@@ -91,7 +91,7 @@ class Possible:
     def _is_sure(self, head: Operation | Dot, operands: Sequence[Values], nominal: formats.Doubles) -> Mask:
         known = functools.reduce(np.logical_and, (x["sure"] for x in operands))
         if isinstance(head, Dot):
-            return np.asarray(known & (self.device == matrix.DEVICE and matrix.is_recorded(head.operation)))
+            return np.asarray(known & matrix.is_known(head.operation, self.device))
         poisoned = functools.reduce(np.logical_or, (x["sure"] & x["nan"] for x in operands)) & np.isnan(nominal)
         if accuracy.is_unordered(head) and len(operands) > 2:
             return np.asarray(poisoned)
