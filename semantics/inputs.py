@@ -116,6 +116,16 @@ class Inputs:
         """Whether the pins respect the ranges, `sorted` and `distinct`. All that is drawn does."""
         return all(_admits(self.buffers[name], pins) for name, pins in self.pins.items())
 
+    @property
+    def real(self) -> bool:
+        """Whether no float input is pinned to NaN, or to an infinity that its range does not admit."""
+        pinned = ((self.buffers[name], pins) for name, pins in self.pins.items())
+        return all(
+            buffer.range is not None or np.isfinite(formats.decode(buffer.dtype.type, _elements_of(buffer, pins))).all()
+            for buffer, pins in pinned
+            if buffer.dtype.type.is_float and not is_garbage(buffer)
+        )
+
     def save(self, path: str | PathLike[str]) -> list[str]:
         """Write the inputs to an `.npz`. Those above `SAVE_LIMIT`, which only the recipe rebuilds, are returned."""
         inputs = [buffer for buffer in self.buffers.values() if buffer.role in (Role.IN, Role.INOUT)]
@@ -166,6 +176,8 @@ class Inputs:
     def _elements(self, buffer: Buffer, offsets: Offsets, positions: Offsets) -> Words:
         if buffer.name in self.arrays:
             return self.arrays[buffer.name][offsets]
+        if buffer.held is not None:
+            return np.array(buffer.held, np.int64)[offsets].astype(np.uint64) & _mask(buffer)
         if buffer.init is not None:
             return np.full(len(offsets), buffer.init, np.uint64)
         if is_garbage(buffer):
@@ -432,9 +444,13 @@ def _permuted(buffer: Buffer, style: Style, key: int, pins: Mapping[int, int], p
     return steps
 
 
+def _elements_of(buffer: Buffer, pins: Mapping[int, int]) -> Words:
+    """The pins that are not in a gap."""
+    return np.array(list(pins.values()), np.uint64)[positions_of(buffer, np.array(list(pins), np.int64)) >= 0]
+
+
 def _admits(buffer: Buffer, pins: Mapping[int, int]) -> bool:
-    inside = positions_of(buffer, np.array(list(pins), np.int64)) >= 0
-    elements = [bits for bits, is_element in zip(pins.values(), inside, strict=True) if is_element]
+    elements = _elements_of(buffer, pins).tolist()
     if buffer.init is not None:
         return all(bits == buffer.init for bits in elements)
     if is_garbage(buffer):

@@ -71,6 +71,7 @@ class Trials:
         return (
             all(low <= point.value(symbol) <= high for symbol, (low, high) in zip(self.symbols, limits, strict=True))
             and point.inputs.admissible
+            and (point.inputs.real or not isinstance(self.arithmetic, Doubles))
             and (self.domain.admits is None or self.domain.admits(point.inputs))
         )
 
