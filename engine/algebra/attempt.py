@@ -85,9 +85,9 @@ class Attempt:
         reader, identities = self.reader, self.identities
         self.unproved = identities.left = None
         self._divisors = []
-        self.literals.on_other_side, reader.revise = True, self._sweeper and self._sweeper.offer
+        self.literals.on_other_side, reader.revise = True, self._sweeper.offer if self._sweeper else None
         expected = reader.read(other)
-        self.literals.on_other_side, reader.revise = False, self._sweeper and self._sweeper.replace
+        self.literals.on_other_side, reader.revise = False, self._sweeper.replace if self._sweeper else None
         actual, premise = reader.read(kernel), reader.read(given).value
         if not self._settle(given, identities.everywhere, ONE, thorough):
             return False

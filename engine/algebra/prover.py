@@ -15,6 +15,7 @@ from equikern.semantics.real import constants
 from equikern.semantics.real.constants import Literals, itself
 from equikern.semantics.real.forms import Value
 from equikern.semantics.real.laws import Law
+from equikern.semantics.real.literals import slack
 from equikern.semantics.real.show import show
 from equikern.semantics.rewrite import recast
 from equikern.semantics.terms import Constant, Term
@@ -37,6 +38,7 @@ class Prover:
         self.readings: dict[Constant, Term] = {}
         self._settled: dict[Constant, Value] = {}
         self._sweeps = 0
+        self._deepest: Attempt | None = None  # that which went furthest on the last goal
         self._current: Attempt | None = None
 
     def prove(self, kernel: Term, other: Term, given: Term, domain: Domain) -> bool:
@@ -48,12 +50,14 @@ class Prover:
         if self._current is None or not _serves(self._current, domain):
             self._current = self._attempt(domain, Literals(self._settled), self.masks)
         attempts = [self._current]
+        self._deepest = self._current
         proved = attempts[0].prove(kernel, other, given, thorough=False)
         if not proved and view.is_float:  # the solvers are better at what is left of integers
             attempts += itertools.islice(self._alternatives(attempts[0], domain), MAX_READINGS)
             sweeping = self._sweeping(attempts[0], domain)
+            self._deepest = (sweeping or attempts)[0]
             trials = [(attempt, False) for attempt in attempts[1:] + sweeping]
-            trials += [(attempt, True) for attempt in (sweeping or attempts[:1]) + attempts[1:3]]
+            trials += [(attempt, True) for attempt in (self._deepest, *attempts[1:3])]
             for attempt, thorough in trials:
                 if proved := attempt.prove(kernel, other, given, thorough):
                     self._current = attempt
@@ -69,8 +73,8 @@ class Prover:
 
     def stuck(self) -> str:
         """What the last goal, which was not proved, came down to."""
-        assert self._current is not None
-        return describe(self._current)
+        assert self._deepest is not None
+        return describe(self._deepest)
 
     def _sweeping(self, first: Attempt, domain: Domain) -> list[Attempt]:
         """One that starts afresh and looks for equal parts. That costs, so it is made for the first few goals only."""
@@ -101,6 +105,8 @@ class Prover:
         for place, reading in enumerate(readings):
             if not reading.items() <= chosen.items() and reading not in readings[:place]:
                 yield attempt(Literals(self._settled | reading))
+        if any(slack(literal) for literal in options):
+            yield attempt(Literals(self._settled, kernel=first.literals.constants[False]))
 
     def _record(self, attempt: Attempt, proved: bool) -> None:
         chosen = attempt.literals.chosen

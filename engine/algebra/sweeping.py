@@ -90,8 +90,8 @@ class Sweeper:
         kind = kind_of(template)
         if kind is None:
             return self._sample(template), dict.fromkeys(axes(template.support), (0, 0)), REACH + 1
-        term, box = generic(template), {}
-        for part in forms.operands(term):
+        box: Box = {}
+        for part in forms.operands(generic(template)):
             for axis, (low, high) in self._facts[part.template][1].items():
                 low, high = low + part.offset(axis), high + part.offset(axis)
                 box[axis] = (min(low, box[axis][0]), max(high, box[axis][1])) if axis in box else (low, high)
@@ -100,7 +100,7 @@ class Sweeper:
         weighted = [(samples, _double(w)) for (samples, _, _), w in zip(parts, weights_of(template), strict=True)]
         if kind == forms.PRODUCT:
             return math.prod((samples**w for samples, w in weighted), start=np.ones(len(SIZES))), box, steps
-        function = _FUNCTIONS.get(kind, lambda *parts: np.sum(parts, axis=0))
+        function = _FUNCTIONS.get(kind) or _FUNCTIONS[forms.SUM]
         return function(*(samples * w for samples, w in weighted)), box, steps if template.support else REACH + 1
 
     def _sample(self, template: Template) -> Samples:

@@ -28,7 +28,6 @@ from equikern.semantics.real.forms import (
     multiply,
     negated,
     scaled,
-    summands,
 )
 from equikern.semantics.real.laws import Law, Laws
 from equikern.semantics.real.ranges import Ranges
@@ -202,13 +201,16 @@ def value_order(value: Value) -> tuple[int, int, Rational]:
 def pieces(value: Value, depth: int = 0) -> list[Value]:
     """Terms that add up to an exponent: those of its outermost sum, and any shift that lies a little deeper."""
     scale, term = value
-    powers = factors(term)
-    sums = [atom for atom in powers if kind_of(atom.template) == forms.SUM]
-    if len(sums) != 1 or powers[sums[0]] != 1 or (depth and not _has_shift(sums[0].template, depth)):
+    template = term.template
+    atoms = template.children if kind_of(template) == forms.PRODUCT else (template,)
+    places = [place for place, atom in enumerate(atoms) if kind_of(atom) == forms.SUM]
+    if len(places) != 1 or (depth and not _has_shift(atoms[places[0]], depth)):
         return [value] if scale else []
-    del powers[sums[0]]
-    cofactor = scale, monomial(powers)
-    found = [piece for part in summands((1, sums[0])) for piece in pieces(multiply(cofactor, part), depth + 1)]
+    inner, power = list(factors(term).items())[places[0]]
+    if power != 1:
+        return [value]
+    cofactor = scale, forms.product(term, inner, -1) if inner != term else UNIT
+    found = [piece for part in arguments(inner) for piece in pieces(multiply(cofactor, part), depth + 1)]
     return [(scale, term) for term, scale in forms.combine(found).items()]
 
 

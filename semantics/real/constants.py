@@ -14,6 +14,7 @@ import gmpy2
 from equikern.ir.ops import Op
 from equikern.ir.types import F64
 from equikern.semantics.ieee import formats
+from equikern.semantics.memo import memoised
 from equikern.semantics.real import forms
 from equikern.semantics.real.forms import Value, arguments, factors, is_number, kind_of, multiply
 from equikern.semantics.real.literals import reach, slack
@@ -33,26 +34,31 @@ _FUNCTIONS: dict[object, tuple[Op, Any]] = {
 }
 
 
+@memoised
 def ln2() -> Value:
     return forms.apply(forms.LOG, forms.number(2))
 
 
 class Literals:
-    """One reading for each literal without its sign: that in `chosen`, else the likeliest."""
+    """One reading for each literal without its sign: that in `chosen`, else the likeliest.
 
-    def __init__(self, chosen: Mapping[Constant, Value]) -> None:
+    The other side is read first, so its literals can stand for the `kernel`'s constants only if those are given.
+    """
+
+    def __init__(self, chosen: Mapping[Constant, Value], kernel: Mapping[Value, float] | None = None) -> None:
         self.chosen = dict(chosen)
         self.options: dict[Constant, list[Value]] = {}  # of the literals that were not chosen in advance
         self.on_other_side = False
-        self._constants: dict[Value, float] = {}  # of the other side, with their sizes
+        self.constants: dict[bool, dict[Value, float]] = {False: dict(kernel or {}), True: {}}  # sizes, by side
         self._taken = {(literal.type, value) for literal, value in chosen.items()}
 
     def offer(self, value: Value) -> None:
         """A term that reads no tensor has been met."""
-        if self.on_other_side and len(self._constants) < MAX_CONSTANTS:
+        constants = self.constants[self.on_other_side]
+        if len(constants) < MAX_CONSTANTS:
             size = float(approximate(value) or 0)
             if 1e-150 < abs(size) < 1e150:
-                self._constants[value if size > 0 else forms.negated(value)] = abs(size)
+                constants[value if size > 0 else forms.negated(value)] = abs(size)
 
     def read(self, literal: Constant) -> Value:
         if literal not in self.chosen:
@@ -64,27 +70,29 @@ class Literals:
 
     def _options(self, literal: Constant) -> list[Value]:
         own = itself(literal)
-        if not own[0]:
+        if not own[0] or (not slack(literal) and literal.type.bits >= 32):
             return [own]
-        borrowed = list(self._borrowed(literal))
+        opposite = self.constants[not self.on_other_side]
+        borrowed = list(_borrowed(literal, opposite))
         if not slack(literal):
             return [own, *borrowed[:1]]
         fractions = sorted(_fractions(literal), key=lambda entry: entry[0])
-        likely = [own] * (own in self._constants) + borrowed + [value for cost, value in fractions if cost <= PLAIN]
+        likely = [own] * (own in opposite) + borrowed + [value for cost, value in fractions if cost <= PLAIN]
         return list(dict.fromkeys([*likely, own, *(value for _, value in fractions)]))
 
-    def _borrowed(self, literal: Constant) -> Iterator[Value]:
-        """Of the other side's constants and divisors, and then of what they give when it is multiplied out."""
-        own = float(_exact(literal))
-        single = [(value, power, size**power) for power in (1, -1) for value, size in self._constants.items()]
-        pairs = itertools.combinations(single, 2) if len(self._constants) <= MAX_MULTIPLIED else ()
-        for parts in itertools.chain(zip(single), pairs):
-            size = math.prod(size for _, _, size in parts)
-            for power, unit in _UNITS.items():
-                if math.isclose(size * unit, own, rel_tol=2.0**-literal.type.fraction_bits + 1e-6):
-                    powers = [forms.power(value, exponent) for value, exponent, _ in parts]
-                    if _may_stand_for(literal, value := functools.reduce(multiply, powers, forms.power(ln2(), power))):
-                        yield value
+
+def _borrowed(literal: Constant, constants: Mapping[Value, float]) -> Iterator[Value]:
+    """Of the opposite side's constants and divisors, and then of what they give when it is multiplied out."""
+    own = float(_exact(literal))
+    single = [(value, power, size**power) for power in (1, -1) for value, size in constants.items()]
+    pairs = itertools.combinations(single, 2) if len(constants) <= MAX_MULTIPLIED else ()
+    for parts in itertools.chain(zip(single), pairs):
+        size = math.prod(size for _, _, size in parts)
+        for power, unit in _UNITS.items():
+            if math.isclose(size * unit, own, rel_tol=2.0**-literal.type.fraction_bits + 1e-6):
+                powers = [forms.power(value, exponent) for value, exponent, _ in parts]
+                if _may_stand_for(literal, value := functools.reduce(multiply, powers, forms.power(ln2(), power))):
+                    yield value
 
 
 def itself(literal: Constant) -> Value:

@@ -107,12 +107,13 @@ class Arithmetic:
         value = forms.power(a.value, -1)
         return Real(self.choose(a.finite, value, ZERO, guarded=True) if a.sign else value)
 
-    def exp(self, a: Real) -> Real:
+    def exp(self, a: Real, rate: Value = ONE) -> Real:
+        """Of `a` times a positive `rate`."""
         if a.finite == ZERO:
             return Real(ZERO) if a.sign < 0 else a
-        parts = pieces(a.value)
+        parts = [multiply(part, rate) for part in pieces(a.value)]
         masked = a.sign <= 0 and any(abs(scale) > -UNDERFLOW for scale, _ in parts)
-        if masked and self.algebra.ranges.of(a.value).high < UNDERFLOW:
+        if masked and self.algebra.ranges.of(multiply(a.value, rate)).high < UNDERFLOW:
             self.met_mask = True
             if self.masks:
                 return Real(ZERO)

@@ -101,7 +101,11 @@ def order(entry: tuple[Term, Any]) -> tuple[int, int]:
 def factors(term: Term) -> dict[Term, Rational]:
     head = term.template.head
     if type(head) is Form and head.kind == PRODUCT:
-        return dict(zip(operands(term), head.weights, strict=False))
+        template, shift = term
+        return {
+            tuple.__new__(Term, (child, (shift & child.support) + offset)): weight
+            for child, offset, weight in zip(template.children, template.offsets, head.weights, strict=False)
+        }
     return {term: 1}
 
 

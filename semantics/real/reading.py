@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from attrs import evolve
@@ -53,7 +54,7 @@ _FLOATS: dict[Op, Callable[..., Real]] = {
     Op.SQRT: Arithmetic.sqrt,
     Op.RSQRT: lambda do, a: do.inverse(do.sqrt(a)),
     Op.EXP: Arithmetic.exp,
-    Op.EXP2: lambda do, a: do.exp(do.multiply(a, Real(ln2()))),
+    Op.EXP2: lambda do, a: do.exp(a, ln2()),
     Op.LOG: Arithmetic.log,
     Op.LOG2: lambda do, a: do.multiply(do.log(a), Real(forms.power(ln2(), -1))),
     Op.SIN: lambda do, a: Real(do.algebra.symmetric(forms.SIN, do.finite(a))),
@@ -65,7 +66,6 @@ _FLOATS: dict[Op, Callable[..., Real]] = {
     Op.FLT: lambda do, a, b: Real(do.less(a, b)),
     Op.FLE: lambda do, a, b: Real(negation(do.less(b, a))),
 }
-_CLAMPS = Flag.SATFINITE | Flag.RELU | Flag.SAT
 _KEEP_INFINITY = {Op.FADD, Op.FSUB, Op.FMUL, Op.FMA, Op.FNEG, Op.CONVERT}
 _KEEP_NAN = _KEEP_INFINITY | {Op.FDIV, Op.RCP, Op.FABS, Op.SQRT, Op.RSQRT, Op.TANH, Op.ERF, Op.SIN, Op.COS}
 _KEEP_NAN |= {Op.EXP, Op.EXP2, Op.LOG, Op.LOG2}
@@ -99,10 +99,16 @@ class Reader:
             self.spend(len(fresh))
             if len(fresh) > twins.MANY and self._read_parted([template for template in fresh if template not in known]):
                 fresh = templates_below([term.template], lambda below: below not in known)
+            links = _links(fresh)
             for template in fresh:
-                if template not in known:
+                if template not in known and not (template in links and self._is_plain(template)):
                     self._learn(generic(template))
         return self._at(term)
+
+    def _is_plain(self, template: Template) -> bool:
+        return not any(
+            part in self._owed or part in self._endless or part in self._from_select for part in template.children
+        )
 
     def _read_parted(self, fresh: Sequence[Template]) -> bool:
         """Read sums of deviations from a mean through twins, in a few templates. Each becomes an opaque atom."""
@@ -118,6 +124,8 @@ class Reader:
 
     def _at(self, term: Term) -> Real:
         template, shift = term
+        if template not in self._values:  # a link of a chain
+            self._learn(generic(template))
         value = placed(self._values[template], shift)
         if template in self._endless:
             finite, sign = self._endless[template]
@@ -126,12 +134,16 @@ class Reader:
 
     def _learn(self, term: Term) -> None:
         (template, origin), parts = term, operands(term)
-        self.do.owed = []
+        outer, self.do.owed = self.do.owed, []
         owing = any(child in self._owed for child in template.children)
         if op_of(term) is Op.SELECT:
             real, owing = self._select(*parts)
             self._from_select[template] = 0
         else:
+            if _is_sum(template):
+                for part in parts:  # grows: a link that was not read stands for its operands
+                    parts += operands(part) if part.template not in self._values else ()
+                parts = [part for part in parts if part.template in self._values]
             real = self._compute(term, [self._at(part) for part in parts])
             if self._from_select and not owing and not self.do.owed:
                 real = self._merge_forks(term, real)
@@ -144,6 +156,7 @@ class Reader:
             self._owed[template] = [(breach, relative(condition, origin)) for breach, condition in self.do.owed]
         if not template.support and template.type.is_float and not real.sign:
             self.literals.offer(real.value)
+        self.do.owed = outer
 
     def conditions(self, term: Term, defined: bool = False) -> Iterator[tuple[Value, bool]]:
         """The side conditions of a term that has been read, inner ones first.
@@ -170,7 +183,7 @@ class Reader:
         head, parts = term.head, operands(term)
         if isinstance(head, Dot):
             return [(part, fatal) for part in parts]
-        op = head.op if isinstance(head, Operation) and not head.flags & _CLAMPS else None
+        op = head.op if isinstance(head, Operation) and not _clamps(head.flags) else None
         if op is Op.SELECT:
             condition = self._at(parts[0]).value
             taken = [(parts[1 if condition[0] else 2], fatal)] if is_number(condition) else []
@@ -248,7 +261,7 @@ class Reader:
                 real = self._converted(head, values)
             else:
                 return self._integer(term, head, values)
-            return self._clamped(head, real) if head.flags is not Flag.NONE and head.flags & _CLAMPS else real
+            return self._clamped(head, real) if _clamps(head.flags) else real
         if isinstance(head, Dot):
             return self._dot(head.operation, values)
         if isinstance(head, Input) and not term.template.taint:
@@ -299,7 +312,7 @@ class Reader:
     def _dot(self, operation: Operation, values: list[Real]) -> Real:
         assert operation.type is not None and operation.source is not None
         (start, *factors), do = values, self.do
-        if operation.flags & _CLAMPS:
+        if _clamps(operation.flags):
             return do.unknown()
         if not operation.type.is_float:
             bits, signed = operation.source.bits, Flag.SIGNED in operation.flags
@@ -308,7 +321,7 @@ class Reader:
 
     def _integer(self, term: Term, operation: Operation, values: list[Real]) -> Real:
         parts = term.template.children
-        if not parts or any(part.type.is_float for part in parts):
+        if not parts or _clamps(operation.flags) or any(part.type.is_float for part in parts):
             return self._bits(term)
         if value := ballots.read(self.algebra, term, lambda vote: self._at(vote).value):
             return Real(value)
@@ -354,6 +367,24 @@ class Reader:
 
     def _clip(self, real: Real, low: forms.Rational, high: forms.Rational) -> Real:
         return self.do.minimum(self.do.maximum(real, Real(forms.number(low))), Real(forms.number(high)))
+
+
+@functools.cache
+def _clamps(flags: Flag) -> bool:
+    return bool(flags & (Flag.SATFINITE | Flag.RELU | Flag.SAT))
+
+
+def _is_sum(template: Template) -> bool:
+    head = template.head
+    return type(head) is Operation and head.op is Op.FADD and not _clamps(head.flags)
+
+
+def _links(templates: Sequence[Template]) -> set[Template]:
+    """The inner sums of chains, which only the next sum uses. A chain is read as one sum of all its terms."""
+    sums = [template for template in templates if _is_sum(template)]
+    uses = Counter(child for template in templates for child in template.children) if sums else Counter()
+    alike = {template for template in sums if len({child.support for child in template.children}) == 1}
+    return {child for template in alike for child in template.children if child in alike and uses[child] == 1}
 
 
 @functools.cache

@@ -243,3 +243,57 @@ def test_too_small_a_mean_square_may_be_negative():
     x = row("x", 8)
     variance = dot(x, x) / 16 - chain(x) * chain(x) / 64
     assert not proves(maximum(variance, 0), variance)
+
+
+def sigmoid(x):
+    return 1 / (1 + exp(-x))
+
+
+def layer(x, width, add, weights="y"):
+    return [dot(x, row(weights, len(x), j * len(x)), add) + read("unit", j) for j in range(width)]
+
+
+# An activation as a kernel spells it, as the other side does, and a near miss.
+ACTIVATIONS = {
+    "silu": (lambda h: h * (0.5 + 0.5 * tanh(0.5 * h)), lambda h: h * sigmoid(h), lambda h: h * (0.5 + 0.5 * tanh(h))),
+    "leaky": (lambda h: maximum(h, h / 4), lambda h: where(h >= 0, h, h / 4), lambda h: maximum(h, h / 8)),
+    "step": (
+        lambda h: where(h < 0, 0, h / (h + 1)),
+        lambda h: 1 - 1 / (maximum(h, 0) + 1),
+        lambda h: where(h < 0, 0, h),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", ACTIVATIONS)
+def test_an_activation_spelt_apart_inside_a_network(name):
+    def network(activation, add, width):
+        return tanh(layer(list(map(activation, layer(row("x", width), width, add))), 1, add, "z")[0])
+
+    right, other, wrong = ACTIVATIONS[name]
+    assert proves(network(right, chain, 48), network(other, tree, 48))
+    assert not proves(network(wrong, chain, 4), network(other, tree, 4))
+
+
+def test_what_commutes_with_a_maximum():
+    x, gain, sign, bias = row("x", 16), read("pos"), read("unit"), read("y")
+    top = tree(x, maximum)
+    assert proves(chain([tanh(fma(v, gain, bias)) for v in x], maximum), tanh(top * gain + bias))
+    assert not proves(chain([fma(v, sign, bias) for v in x], maximum), top * sign + bias)
+    assert not proves(chain([-tanh(v) for v in x], maximum), -tanh(top))
+
+
+def test_a_distance_from_dot_products():
+    x, y = row("x", 32), row("y", 32)
+    gaps = [a - b for a, b in zip(x, y, strict=True)]
+    assert proves(sqrt(dot(x, x) + dot(y, y) - 2 * dot(x, y)), sqrt(dot(gaps, gaps, tree)))
+
+
+def test_one_goal_stands_for_a_row_only_if_it_holds_for_any_element():
+    x, by = row("x", 40), prover()
+    top, total = chain(x, maximum), chain([exp(v) for v in x])
+    for place in range(6):
+        assert proves(exp(x[place]) * (1 / total), exp(x[place]) / tree([exp(v) for v in x]), by=by)
+        assert proves(maximum(top, x[place]) + total, total + top, by=by)
+    assert not proves(exp(x[7]) * (1 / total), exp(x[8]) / tree([exp(v) for v in x]), by=by)
+    assert not proves(maximum(top, read("x", 40)) + total, total + top, by=by)

@@ -11,10 +11,12 @@ from reals import (
     exp2,
     fma,
     ideal,
+    lift,
     log,
     log2,
     maximum,
     minimum,
+    prover,
     proves,
     read,
     rsqrt,
@@ -126,6 +128,12 @@ def test_rule(rule):
     assert not proves(wrong, other)
 
 
+def test_a_reference_may_fold_the_constants_of_the_kernel():
+    x = read("x")
+    assert proves(x / sqrt(lift(96)), x * 96**-0.5)
+    assert not proves(x / sqrt(lift(96)), x * 97**-0.5)
+
+
 def test_given_counts():
     x, y = read("x"), read("y")
     assert proves(x, abs(x), given=x >= 0)
@@ -147,3 +155,11 @@ def test_a_pole_that_the_other_side_absorbs_is_not_excluded():
 
 def test_garbage_is_not_equal_to_itself():
     assert not proves(read("z", garbage=True), read("z", garbage=True))
+
+
+def test_a_reading_is_listed_and_then_kept():
+    x, by = read("x"), prover()
+    assert proves(x * 0.1, x / 10, by=by)
+    assert by.proof.assumptions == ["the f32 constant 0.100000001 is read as 1 / 10"]
+    assert not proves(x * 0.1, x * ideal(13421773) / 2**27, by=by)
+    assert proves(x * 0.1, x * ideal(13421773) / 2**27)

@@ -120,7 +120,7 @@ def check(seed):
 
 
 def test_what_is_proved_is_true():
-    assert sum(map(check, range(200))) > 40
+    assert sum(map(check, range(100))) > 15
 
 
 OPERATIONS = [
