@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,13 +13,17 @@ from attrs import define, frozen
 from equikern.engine import lattices
 from equikern.engine.contents import Contents
 from equikern.engine.executor import Executor, Run
+from equikern.engine.flat import Strand
 from equikern.engine.lattices import Lattice
 from equikern.engine.team import Geometry, Team, Triple
+from equikern.ir.source import Stuck
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, explore
 from equikern.semantics.lanes import Vector
 from equikern.semantics.symbols import Kind, Poly, Symbol, symbols_of
 from equikern.semantics.values import Value
+
+MAX_STRANDS = 100  # runs
 
 
 @define(eq=False, slots=False)
@@ -88,12 +93,31 @@ def patch_of(executor: Executor, team: Team, case: Case, contents: Contents, sym
 
 
 def patches_of(executor: Executor, geometry: Geometry, contents: Contents) -> list[Patch]:
-    axes = [Symbol(f"block.{axis}", Kind.BLOCK, 0, n - 1) for axis, n in zip("xyz", geometry.clusters, strict=True)]
+    return _explored(executor, geometry.clusters, lambda index: Team.of_clusters(geometry, index, 1), contents)
+
+
+def strands_of(executor: Executor, geometry: Geometry, contents: Contents) -> list[Patch]:
+    """The patches of a flat launch, which are boxes of threads. Raises `Stuck` unless they are few."""
+    (x, y, z), runs = geometry.grid, itertools.count()
+
+    def strand(index: list[Affine]) -> Team:
+        if next(runs) == MAX_STRANDS:
+            raise Stuck("the threads do not behave alike")
+        return Strand(geometry, index)
+
+    return _explored(executor, (x * geometry.block[0], y, z), strand, contents)
+
+
+def _explored(
+    executor: Executor, extents: Triple, team: Callable[[list[Affine]], Team], contents: Contents
+) -> list[Patch]:
+    axes = [Symbol(f"block.{axis}", Kind.BLOCK, 0, n - 1) for axis, n in zip("xyz", extents, strict=True)]
 
     def work(case: Case) -> Patch:
+        executor.problem.proof.tick("running the kernel", executor.launch.kernel.span)
         index = [case.value(axis) for axis in axes]
         symbols = sorted(set().union(*(part.symbols for part in index)))
-        return patch_of(executor, Team.of_clusters(geometry, index, 1), case, contents, symbols)
+        return patch_of(executor, team(index), case, contents, symbols)
 
     return [patch for _, patch in explore(Case(), work)]
 

@@ -8,15 +8,17 @@ from collections.abc import Sequence
 import numpy as np
 from attrs import evolve, frozen
 
-from equikern.engine.contents import Contents, Initial, truth_bits, unravel
+from equikern.engine.contents import Contents, Initial, Promote, truth_bits, unravel
 from equikern.engine.executor import Executor
-from equikern.engine.grid import Patch, patch_of, patches_of
+from equikern.engine.flat import is_flat, is_ragged
+from equikern.engine.grid import Patch, patch_of, patches_of, strands_of
 from equikern.engine.interference import find_meeting
 from equikern.engine.lookup import Lookup
 from equikern.engine.problem import Problem
 from equikern.engine.safety import Fault
 from equikern.engine.spec import Reader
 from equikern.engine.team import Geometry, Team
+from equikern.engine.writers import Writers, is_scattered
 from equikern.ir.contract import Assignment, Launch, Semantics, Step
 from equikern.ir.source import Stuck
 from equikern.semantics import values
@@ -93,6 +95,10 @@ class Launched(After):
 
     def read_written(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
         bits, unwritten = buffer.dtype.type.bits, np.ones(size, bool)
+        if is_scattered(self.patches, buffer.name):
+            before = self.before.read(semantics, buffer, offset, size)
+            value = Writers(self.problem, semantics.case, self.patches, buffer).read(offset, size, before)
+            return specialised(value, semantics.case, bits)
         pieces: list[tuple[Vector | None, Value]] = []
         for hit in Lookup(self.problem, semantics, self.patches, buffer.name).hits(offset, size):
             pieces.append((hit.members, hit.value(bits)))
@@ -137,23 +143,44 @@ def launched(problem: Problem, launch: Launch, before: Contents) -> Launched:
         raise
 
 
+def _strands(launch: Launched) -> Sequence[Patch]:
+    """With a symbolic thread, where that is likely to take fewer cases. None, if it turns out otherwise."""
+    problem, geometry, kernel = launch.problem, launch.geometry, launch.executor.code.kernel
+    ragged = not problem.initial.promoted and is_ragged(kernel, geometry, problem.buffers.values())
+    if not ragged or launch.executor.launch.dependent or not is_flat(kernel, geometry):
+        return ()
+    try:
+        strands = strands_of(launch.executor, geometry, launch.before)
+        return () if find_meeting(problem, strands) else strands
+    except OutOfTime:
+        raise
+    except (Stuck, Promote):
+        return ()
+
+
 def _patches(launch: Launched) -> Sequence[Patch]:
     """With a symbolic block, if the blocks keep to themselves; otherwise with all of them at once."""
     problem, geometry = launch.problem, launch.geometry
+    if strands := _strands(launch):
+        return strands
     fits = geometry.blocks * geometry.stride <= MAX_TEAM
+    meeting = None
     try:
         patches = patches_of(launch.executor, geometry, launch.before)
-        meeting = find_meeting(problem, patches)
-        if meeting is None:
+        if (meeting := find_meeting(problem, patches)) is None:
             return patches
-        if not fits:
-            patch_of(launch.executor, Team.of(geometry, meeting.blocks), Case(), launch.before)
-            raise Fault("race", "two blocks touch one element", (), meeting.point, meeting.blocks)
     except Stuck as stuck:
         if not fits or geometry.blocks == 1 or isinstance(stuck, OutOfTime):
             raise
-    whole = Team.numbered(geometry, 0, geometry.blocks)
-    patches = [patch_of(launch.executor, whole, Case(), launch.before)]
+    whole = Team.of(geometry, meeting.blocks) if meeting and not fits else Team.numbered(geometry, 0, geometry.blocks)
+    try:
+        patches = [patch_of(launch.executor, whole, Case(), launch.before)]
+    except Stuck as stuck:
+        if meeting is None or isinstance(stuck, OutOfTime) or not problem.initial.promoted:
+            raise
+        fits = False  # data decides where they meet, which only a replay can follow
+    if meeting and not fits:
+        raise Fault("race", "two blocks touch one element", (), meeting.point, meeting.blocks or [(0, 0, 0)])
     if meeting := find_meeting(problem, patches):
         blocks = [whole.block_at(number, meeting.point.value) for number in range(math.prod(geometry.grid))]
         raise Fault("race", "two threads touch one element", (), meeting.point, blocks)

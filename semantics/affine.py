@@ -104,6 +104,17 @@ class Affine:
         """The greatest number that divides the symbolic part; 0 if there is none."""
         return math.gcd(*(int(np.gcd.reduce(c)) if isinstance(c, np.ndarray) else c for c in self.terms.values()))
 
+    @property
+    def content(self) -> int:
+        """The greatest number that divides every coefficient, the offset included."""
+        return math.gcd(self.step, int(np.gcd.reduce(np.atleast_1d(self.offset))))
+
+    @property
+    def primitive(self) -> Affine:
+        """The number divided by its content."""
+        content = self.content or 1
+        return Affine({monomial: c // content for monomial, c in self.terms.items()}, self.offset // content)
+
     def take(self, lanes: Vector) -> Affine:
         if all(isinstance(coefficient, int) for coefficient in self.terms.values()):
             return Affine(self.terms, pick(self.offset, lanes))

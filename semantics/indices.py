@@ -41,9 +41,9 @@ def _same_everywhere(case: Case, number: Affine) -> int:
 
 def _floor(case: Case, number: Affine, divisor: int) -> Affine:
     """Also sees the division in `x * magic >> shift`, wherever the two agree over the range of x."""
-    scale = math.gcd(number.step, int(np.gcd.reduce(np.atleast_1d(number.offset))))
+    scale = number.content
     if number.terms and 1 < scale < divisor and divisor % scale:
-        factor = Affine({m: c // scale for m, c in number.terms.items()}, number.offset // scale)
+        factor = number.primitive
         low, high = case.hull(factor)
         meant = -(-divisor // scale)
         if low >= 0 and (scale * meant - divisor) * high < divisor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 
@@ -11,9 +12,9 @@ from attrs import evolve
 from equikern.ir.ops import Flag, Op, Operation
 from equikern.ir.source import Span
 from equikern.ir.types import BOOL, Type, integer
-from equikern.semantics import indices, integers, lanes, rewrite, values
+from equikern.semantics import indices, integers, lanes, reciprocals, rewrite, values
 from equikern.semantics.affine import Affine
-from equikern.semantics.cases import Case, Undecided
+from equikern.semantics.cases import Case, Split, Undecided
 from equikern.semantics.lanes import Terms, route
 from equikern.semantics.rewrite import operand_type, plain
 from equikern.semantics.terms import Constant, Dot, Index, Term, node, templates_below
@@ -103,24 +104,45 @@ class Symbolic:
             if isinstance(operands[0], KNOWN) and isinstance(operands[-1], KNOWN):
                 return fold(*operands)
             numbers = [as_number(operand, read.bits) for operand in operands]
-            if rule and None not in numbers:
+            if rule and None not in numbers and not reciprocals.begins_division(self.case, operation, *operands):
                 try:
                     return values.of_number(rule(self.case, operation, *numbers), bits)
                 except Undecided:
                     pass
+                except Split:  # before a 64-bit division, compilers merge the operands to see whether both are small
+                    if operation.op is not Op.OR or bits < 64:
+                        raise
             if operation.op in (Op.LT, Op.EQ) and (truth := self._test_merged_bits(operation, *operands)) is not None:
                 return truth
-            terms = [as_terms(operand, read) for operand in operands]
-            return cheapest(lanes.lift(rewrite.builder(operation), terms, span))
+            if (
+                operation.op in (Op.AND, Op.SHR)
+                and (part := self._part_of_merged_bits(operation, *operands)) is not None
+            ):
+                return part
+            result = lanes.lift(rewrite.builder(operation), [as_terms(operand, read) for operand in operands], span)
+            return self._quotient(result, bits) if operation.op in (Op.MULHI, Op.SHR) else cheapest(result)
 
         return function
+
+    def _quotient(self, value: Terms, bits: int) -> Value:
+        with contextlib.suppress(Undecided):
+            if quotient := reciprocals.quotient(self.case, value):
+                return values.of_number(quotient, bits)
+        return cheapest(value)
+
+    def _part_of_merged_bits(self, operation: Operation, a: Value, b: Value) -> Value | None:
+        """Some bits of `i | j`, from those of `i` and of `j`."""
+        if not isinstance(a, Terms) or not isinstance(b, int) or not _is_union_of_indices(a):
+            return None
+        sides = [self.apply(operation, values.operand(a, position), b) for position in (0, 1)]
+        return self.apply(plain(Op.OR, operand_type(operation)), *sides)
 
     def _test_merged_bits(self, operation: Operation, a: Value, b: Value) -> Value | None:
         """`(i | j) < 0` is how compilers spell `i < 0 || j < 0`, which the case can decide."""
         merged, join = a if isinstance(b, int) else b, indices.joining_test(operation, a, b)
         if join is None or not isinstance(merged, Terms) or not _is_union_of_indices(merged):
             return None
-        sides = [values.mapped(functools.partial(_operand, n), merged) for n in (0, 1)]
+        sides = [values.operand(merged, n) for n in (0, 1)]
         tests = [self.apply(operation, *((side, b) if merged is a else (a, side))) for side in sides]
         return self.apply(plain(join, BOOL), *tests)
 
@@ -228,10 +250,6 @@ def _is_union_of_indices(value: Terms) -> bool:
     heads = {template.head for template in templates_below(t.template for t in value.terms)}
     ops = {head.op for head in heads if isinstance(head, Operation)}
     return ops == {Op.OR} and all(isinstance(head, Operation | Index | Constant) for head in heads)
-
-
-def _operand(position: int, term: Term) -> Term:
-    return term.operands[position] if term.template.children else term
 
 
 def _recast(value: Terms, type: Type) -> Terms:

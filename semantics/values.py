@@ -119,6 +119,11 @@ def mapped(function: Callable[..., Term], *operands: Terms) -> Value:
     return cheapest(lanes.combine(function, *operands))
 
 
+def operand(value: Terms, position: int) -> Value:
+    """One operand of each lane's term. A lane that holds a leaf keeps it."""
+    return mapped(lambda term: term.operands[position] if term.template.children else term, value)
+
+
 def take(value: Value, way: Route) -> Value:
     """The lanes of one value along a route."""
     if isinstance(value, Terms):
