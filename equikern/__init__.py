@@ -11,17 +11,21 @@ _MODULES = {
     "Candidate": "claims",
     "InputError": "ir.source",
     "Result": "results",
+    "implements": "frontends.pytorch.annotation",
     "load_case": "case",
+    "spec_eval": "evaluation",
     "stream": "api",
     "verify": "api",
 }
-__all__ = ["Candidate", "InputError", "Result", "load_case", "stream", "verify"]
+__all__ = ["Candidate", "InputError", "Result", "implements", "load_case", "spec_eval", "stream", "verify"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from equikern.api import stream, verify
     from equikern.case import load_case
     from equikern.claims import Candidate
+    from equikern.evaluation import spec_eval
+    from equikern.frontends.pytorch.annotation import implements
     from equikern.ir.source import InputError
     from equikern.results import Result
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from equikern.batch import Run
@@ -14,13 +14,15 @@ from equikern.store import Store
 Input = str | os.PathLike[str] | Candidate
 
 
-def verify(what: Input, **options: Any) -> list[Result]:
-    """Verify a contract, a Python file or a folder. The options are those of `equikern verify`.
+def verify(what: Input | Callable[..., object], **options: Any) -> list[Result]:
+    """Verify a contract, a Python file, a folder or an annotated function. The options are those of `equikern verify`.
 
     The work is done in this process, unless `jobs` asks for workers.
     """
     with Store() as store:
         run = Run(store, options)
+        if callable(what):
+            return run.verify_function(what)
         results = [result for _, result in sorted(run.verify(targets(what)), key=lambda pair: pair[0])]
         return results if isinstance(what, Candidate) else [*results, *run.unannotated([os.fspath(what)])]
 

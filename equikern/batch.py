@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from attrs import evolve
 
 from equikern import config, pool
-from equikern.claims import Claim, Target
+from equikern.claims import Target, claims_of
 from equikern.job import Job, Report, examine
 from equikern.results import Result
 from equikern.store import Entry, Store
@@ -49,8 +49,9 @@ class Run:
         for job, report in reports:
             yield job.position, self._accept(job, report)
 
-    def verify_claims(self, target: Target, claims: Sequence[Claim]) -> list[Result]:
-        """For claims that are objects of this process."""
+    def verify_function(self, function: Callable[..., object]) -> list[Result]:
+        """It is an object of this process, so no worker can take it."""
+        target, claims = claims_of(function, self._settings)
         job = self._job(target, 0)
         return [self._accept(job, report) for report in examine(job, found=claims)]
 

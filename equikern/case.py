@@ -38,7 +38,7 @@ def load_case(finding: str, witness: str = "typical", home: str | os.PathLike[st
 def variants_of(entry: Entry) -> Mapping[str, Contract]:
     """The contracts behind a stored result, read again from their files."""
     with contextlib.chdir(entry.folder):
-        found = claims(entry.target, Settings(**entry.options).semantics)
+        found = claims(entry.target, Settings(**entry.options))
         for claim in found:
             if claim.name in (None, entry.result.kernel):
                 return claim.variants()

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
-from equikern.ir.contract import Contract, Launch, Semantics
+from equikern.ir.contract import Contract, Launch
 from equikern.ir.source import InputError, Span
 from equikern.ir.tensor import evaluate
+
+if TYPE_CHECKING:
+    from equikern.frontends.pytorch.loader import Loader
+    from equikern.settings import Settings
 
 _CONTRACT_TABLE = re.compile(r"^\s*(\[+\s*(kernel|tensors)\b|(kernel|tensors)\s*[.=])", re.MULTILINE)
 _NOT_CONTRACTS = {"pyproject.toml", "equikern.toml"}
@@ -44,12 +50,37 @@ class Claim:
     variants: Callable[[], Mapping[str, Contract]]
 
 
-def claims(target: Target, semantics: Semantics | None = None) -> list[Claim]:
-    if Path(target.path).suffix.lower() != ".toml":
+def claims(target: Target, settings: Settings) -> list[Claim]:
+    path, text, suffix = target.path, target.text, Path(target.path).suffix.lower()
+    if target.reference is not None:
+        return [Claim("ModelNew", functools.partial(_python(settings).comparison, target.reference, path, text))]
+    if suffix == ".py":
+        loader = _python(settings)
+        return [Claim(name, functools.partial(loader.annotated, path, name, text)) for name in loader.names(path, text)]
+    if suffix != ".toml":
         raise InputError("this is neither a contract (.toml), a Python file nor a folder", Span(target.path, 0))
     from equikern.frontends.contracts import load
 
-    return [Claim(None, lambda: {"": load(target.path, semantics=semantics, kernel=target.text)})]
+    return [Claim(None, lambda: {"": load(path, semantics=settings.semantics, kernel=text)})]
+
+
+def claims_of(function: Callable[..., object], settings: Settings) -> tuple[Target, list[Claim]]:
+    """For an annotated function of this process."""
+    from equikern.frontends.pytorch import annotation
+
+    if not (own := annotation.of(function)):
+        raise InputError(f"{function!r} is not annotated with `implements`")
+    found = [Claim(name, functools.partial(_python(settings).function, each)) for name, each in own.items()]
+    first = next(iter(own.values()))
+    return Target(first.file, name=f"{first.file}::{first.name}"), found
+
+
+def _python(settings: Settings) -> Loader:
+    from equikern.frontends.pytorch.child import Limits
+    from equikern.frontends.pytorch.loader import Loader
+    from equikern.store import home
+
+    return Loader(os.path.join(home(), "triton"), Limits(settings.timeout, settings.memory), settings.semantics)
 
 
 def at_sizes(variants: Mapping[str, Contract], sizes: Mapping[str, int]) -> dict[str, Contract]:

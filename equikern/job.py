@@ -69,7 +69,7 @@ def examine(
     """One report for each claim of the target. Whatever goes wrong becomes a result."""
     attempt = _Attempt(job, progress, Stage())
     with attempt.guard():
-        found = claims(job.target, job.settings.semantics) if found is None else found
+        found = claims(job.target, job.settings) if found is None else found
     if attempt.report.result:
         yield attempt.report
     for index, claim in list(enumerate(found or ()))[job.first :]:
@@ -154,7 +154,7 @@ class _Attempt:
             suspect=place(suspect) if suspect else None,
             correct_only_when=outcome.correct_only_when,
             stuck_at=outcome.stuck_at,
-            assumptions=list(outcome.assumptions),
+            assumptions=[*outcome.assumptions, *contract.granted],
             lemmas=list(outcome.lemmas),
             notes=dict(outcome.notes),
         )

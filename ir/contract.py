@@ -66,6 +66,13 @@ class Scalar:
     dtype: DType
 
 
+@frozen
+class Constant:
+    """An argument that was compiled into the kernel."""
+
+    value: bool | int | float | str | None
+
+
 Field = Pointer | ByValue | Scalar
 Argument = tuple[tuple[int, Field], ...]  # by byte offset: one field at 0, unless the parameter is a structure
 
@@ -82,6 +89,7 @@ class Launch:
     cooperative: bool = False
     dependent: bool = False
     globals: Mapping[str, str] = field(factory=dict)
+    call: tuple[Field | Constant, ...] | None = None  # its arguments in Python, if it was launched from there
 
 
 @frozen
@@ -112,3 +120,4 @@ class Contract:
     rtol: float = 0.0
     float_overflow: bool = False
     narrowest: DType | None = None
+    granted: tuple[str, ...] = ()  # what its frontend took for granted

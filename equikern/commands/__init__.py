@@ -2,12 +2,15 @@
 
 COMMANDS = (
     "verify",
+    "compare",
     "init",
+    "describe",
     "advise",
     "explain",
     "repro",
     "report",
     "retry",
+    "spec",
     "lemma",
     "ir",
     "run",

@@ -34,17 +34,22 @@ def load(
     sizes: Mapping[str, object] | None = None,
     semantics: Semantics | None = None,
     kernel: str | None = None,
+    spec: Mapping[str, str] | None = None,
 ) -> Contract:
     """The contract in a file.
 
     `sizes` replaces entries of its [sizes] table, and is written like them. `semantics` replaces its own.
     `kernel` is read in place of the text of its [kernel] file.
+    `spec` replaces its other side, with nothing if it is empty. Outputs that it leaves out become scratch.
     """
     root = read_document(Path(path))
     if (version := root.get("version", VERSION)).integer() != VERSION:
         raise version.error(f"this equikern reads contracts of version {VERSION}, not {version.value}")
     keys = root.table(KEYS, required=("kernel",))
     _refuse_misplaced(root)
+    if spec is not None:
+        keys = {key: entry for key, entry in keys.items() if key not in ("spec", "reference")}
+        keys |= {"spec": evolve(root.get("spec", {}), value=dict(spec))} if spec else {}
     table = root.get("sizes", {})
     replaced = evolve(table, value=dict(sizes or {})).table(table.table())
     values, size_names = declarations.read_sizes(table.table() | replaced)
@@ -53,9 +58,12 @@ def load(
         # The contract keeps the names of fixed sizes in its assumptions, for messages.
         spelt = size_names | {name: Size(name) for name in values}
         assume = tuple(declarations.condition(entry, spelt) for entry in conditions)
-        facts = [fact for entry in conditions for fact in _conjuncts(declarations.condition(entry, size_names))]
+        facts = [fact for entry in conditions for fact in conjuncts(declarations.condition(entry, size_names))]
     with tensors.scope(values, facts):
         declared = _tensors(root.get("tensors", {}), size_names)
+        if spec:
+            left_out = (t for t in declared.values() if t.role is Role.OUT and t.name not in spec)
+            declared |= {tensor.name: evolve(tensor, role=Role.SCRATCH) for tensor in left_out}
         scalar_names = {name: InputError(f"`{name}` is a tensor, not a size") for name in declared} | size_names
         launches = Launches(Path(path).parent, declared, scalar_names)
         names = {**size_names, **{name: _at_launch(tensor) for name, tensor in declared.items()}}
@@ -71,7 +79,7 @@ def load(
         if "reference" in keys:
             _require_outputs(keys["reference"], declared)
             other = launches.read(keys["reference"])
-    return _with_options(Contract(str(path), values, declared, steps, other, assume, requires, semantics), root)
+    return with_options(Contract(str(path), values, declared, steps, other, assume, requires, semantics), root)
 
 
 def _refuse_misplaced(root: Entry) -> None:
@@ -82,10 +90,10 @@ def _refuse_misplaced(root: Entry) -> None:
             raise entry.error(f"`{name}` belongs at the top of the file, before the first table")
 
 
-def _conjuncts(condition: Expr) -> Iterator[Expr]:
+def conjuncts(condition: Expr) -> Iterator[Expr]:
     if isinstance(condition, Apply) and condition.function == "and":
         for operand in condition.operands:
-            yield from _conjuncts(operand)
+            yield from conjuncts(operand)
     else:
         yield condition
 
@@ -139,11 +147,11 @@ def _spec(table: Entry, declared: Mapping[str, Declaration], at_launch: Names, s
             value = tensors.broadcast_to(parse(output.name, names), output.shape)
             values[output.name] = tensors.cast(value, output.dtype)
             if semantics is Semantics.BITS:
-                _refuse_open_order(values[output.name])
+                refuse_open_order(values[output.name])
     return Assignment(values, table.span)
 
 
-def _refuse_open_order(tensor: Tensor) -> None:
+def refuse_open_order(tensor: Tensor) -> None:
     for part in walk(() if isinstance(tensor, Given) else [tensor.body]):
         if isinstance(part, Reduce | Apply) and part.function in ("sum", "prod", "pow") and part.dtype.type.is_float:
             raise InputError(
@@ -152,7 +160,7 @@ def _refuse_open_order(tensor: Tensor) -> None:
             )
 
 
-def _with_options(contract: Contract, root: Entry) -> Contract:
+def with_options(contract: Contract, root: Entry) -> Contract:
     device = root.get("device", "")
     if not re.fullmatch(r"|sm_\d+[a-z]?|gfx[0-9a-f]+", name := device.text().strip().lower()):
         raise device.error(f"`{device.value}` is not a device such as sm_90 or gfx942")

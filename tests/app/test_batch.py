@@ -40,7 +40,7 @@ def stumble():
 )
 def test_a_fault_costs_one_result(project, monkeypatch, fault, detail):
     project.copy("vec_add")
-    (sound,) = claims(Target("vec_add.toml"))
+    (sound,) = claims(Target("vec_add.toml"), Settings())
     monkeypatch.setattr(
         job, "claims", lambda *_: [Claim("a", sound.variants), Claim("b", fault), Claim("c", sound.variants)]
     )

@@ -1,0 +1,115 @@
+"""Contracts from Python. This process imports PyTorch and Triton once; users' code runs only in its forks."""
+
+from __future__ import annotations
+
+import functools
+import gc
+import importlib
+import os
+import signal
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from equikern.frontends.pytorch import annotation, child, usercode
+from equikern.frontends.pytorch.annotation import Annotation
+from equikern.frontends.pytorch.sides import Variant
+from equikern.frontends.text import read_text
+from equikern.ir.contract import Contract, Semantics
+from equikern.ir.source import InputError, Span
+
+
+@functools.cache
+def require_torch() -> None:
+    """An alarm waits until the imports are done, since PyTorch cannot be imported twice."""
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            for module in (
+                "torch",
+                "triton",
+                "torch._dynamo",
+                f"{__package__}.launches",
+                f"{__package__}.models",
+                f"{__package__}.wrappers",
+            ):
+                importlib.import_module(module)
+            importlib.import_module("triton.runtime.cache").triton_key()  # which reads all of Triton
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"this needs PyTorch and Triton ({error}): install the extra, pip install '.[torch]'"
+        ) from None
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+
+
+@frozen
+class Loader:
+    """`cache` is the folder for compiled kernels. `semantics` replaces each claim's own."""
+
+    cache: str
+    limits: child.Limits = child.Limits()
+    semantics: Semantics | None = None
+
+    def names(self, path: str, text: str | None = None) -> list[str]:
+        """Of the claims in a file."""
+        if "implements" not in (read_text(Path(path)) if text is None else text):
+            raise InputError("no function here is annotated with `implements`", Span(path, 0))
+        if not (names := self._in_child(lambda: list(_annotations(path, text)), path)):
+            raise InputError("no function here is annotated with `implements`", Span(path, 0))
+        return list(names)
+
+    def annotated(self, path: str, name: str, text: str | None = None) -> dict[str, Contract]:
+        return self._variants(lambda: _annotations(path, text)[name], path)
+
+    def function(self, given: Annotation) -> dict[str, Contract]:
+        """For a function of this process."""
+        return self._variants(lambda: given, given.file)
+
+    def comparison(self, reference: str, candidate: str, text: str | None = None) -> dict[str, Contract]:
+        for path in (reference, candidate):
+            read_text(Path(path))
+        require_torch()
+        from equikern.frontends.pytorch import models
+
+        semantics = self.semantics or Semantics.REAL
+        if semantics is Semantics.TOLERANCE:
+            raise InputError("a comparison has no tolerance: use `implements` with `atol` and `rtol`")
+        theirs = self._in_child(lambda: models.reference(reference, semantics), reference)
+        ours = self._in_child(lambda: models.candidate(candidate, text, reference, theirs, semantics), candidate)
+        terms = Contract(candidate, {}, {}, (), semantics=semantics, device="sm_80")
+        return _contracts([Variant("", terms, ours, theirs[0])])
+
+    def _variants(self, find: Callable[[], Annotation], path: str) -> dict[str, Contract]:
+        require_torch()
+        from equikern.frontends.pytorch import wrappers
+
+        return _contracts(self._in_child(lambda: wrappers.variants(find(), self.semantics), path))
+
+    def _in_child(self, work: Callable[[], object], path: str) -> Any:
+        require_torch()
+        from equikern.frontends.pytorch import device, launches
+
+        def traced() -> object:
+            gc.freeze()
+            launches.install(os.path.abspath(self.cache))
+            with device.pretended():
+                return work()
+
+        return child.run(traced, self.limits, Span(path, 0))
+
+
+def _annotations(path: str, text: str | None) -> dict[str, Annotation]:
+    annotation.ANNOTATIONS.clear()
+    module = usercode.load(path, text)
+    return annotation.named([each for each in annotation.ANNOTATIONS if each.file == module.__file__])
+
+
+def _contracts(variants: Sequence[Variant]) -> dict[str, Contract]:
+    contracts: dict[str, Contract] = {}
+    for n, variant in enumerate(variants):
+        contracts[variant.label + f" ({n})" * (variant.label in contracts)] = variant.contract()
+    return contracts

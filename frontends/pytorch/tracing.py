@@ -1,0 +1,374 @@
+"""Tensors without data, and the dispatch mode that gives ATen's operations their meaning on them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import torch
+from attrs import evolve
+from torch._decomp import decomposition_table
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map
+
+from equikern.frontends import tensors
+from equikern.frontends.pytorch import constants, paths, recording, symbolic, usercode, views
+from equikern.frontends.pytorch.aten import RULES
+from equikern.frontends.pytorch.aten.elementwise import COMPARISONS
+from equikern.frontends.pytorch.aten.rules import Mismatch, expanded
+from equikern.frontends.pytorch.recording import stuck
+from equikern.frontends.pytorch.storage import Layout, View
+from equikern.frontends.pytorch.symbolic import example, expr_of, is_symbolic, value_of
+from equikern.ir.source import InputError, Stuck
+from equikern.ir.tensor import Element, Tensor, walk
+from equikern.ir.types import DTYPES, TRUTH, DType
+
+_NAMES = {
+    "float64": "f64", "float32": "f32", "float16": "f16", "bfloat16": "bf16",
+    "float8_e4m3fn": "f8e4m3", "float8_e5m2": "f8e5m2",
+    **{f"{sign}int{bits}": f"{sign or 'i'}{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)},
+}  # fmt: skip
+OUR_DTYPES = {getattr(torch, theirs): DTYPES[ours] for theirs, ours in _NAMES.items()} | {torch.bool: TRUTH}
+TORCH_DTYPES = {ours: theirs for theirs, ours in OUR_DTYPES.items()}
+
+_WIDENED = (DTYPES["f16"], DTYPES["bf16"])  # PyTorch computes on these in f32
+_EMPTY = {"empty": 0, "empty_strided": 0, "empty_permuted": 0, "empty_like": 0, "new_empty": 1, "new_empty_strided": 1}
+_IGNORED = ("_assert_tensor_metadata", "sym_constrain_range", "sym_constrain_range_for_size", "record_stream")
+_CHECKS = ("_assert_async",)  # a program that fails one stops, and computes nothing wrong
+
+
+class Random(Stuck):
+    """The content of a tensor that was drawn at random."""
+
+
+class Traced(torch.Tensor):  # type: ignore[misc]
+    """To PyTorch's C++ it is on the CPU. `device.py` tells users' code otherwise."""
+
+    traced_view: View
+    __torch_function__ = torch._C._disabled_torch_function_impl
+
+    def __new__(cls, view: View) -> Traced:
+        layout, dtype = view.layout, TORCH_DTYPES[view.storage.dtype]
+        self: Traced = torch.Tensor._make_wrapper_subclass(
+            cls, layout.shape, layout.strides, layout.offset, dtype=dtype
+        )
+        self.traced_view = view
+        return self
+
+    def __repr__(self, **_: object) -> str:
+        return f"tensor(..., size={list(self.traced_view.layout.shape)}, dtype={self.dtype})"
+
+    def __deepcopy__(self, memo: object) -> Any:
+        copy = self.clone()
+        vars(copy).update(vars(self) | vars(copy))
+        return copy
+
+    @classmethod
+    def __torch_dispatch__(cls, *_: object, **options: object) -> None:
+        raise stuck("a tensor is used outside the thread that is traced")
+
+    def become(self, view: View) -> Traced:
+        with torch._C.DisableTorchFunction():
+            self.data = Traced(view)
+        self.traced_view = view
+        return self
+
+
+def dtype_of(dtype: Any) -> DType:
+    if dtype not in OUR_DTYPES:
+        raise stuck(f"{dtype} is not modelled")
+    return OUR_DTYPES[dtype]
+
+
+def view_of(tensor: Any) -> View:
+    """A tensor with data is a constant."""
+    if not hasattr(tensor, "traced_view"):
+        dtype = dtype_of(tensor.dtype)
+        with torch._C.DisableTorchFunction(), torch._C._DisableTorchDispatch():
+            data = tensor.detach().cpu()
+            array = (data.float() if dtype.type.is_float and dtype.size < 4 else data).numpy()
+        layout = Layout(tuple(tensor.shape), tuple(tensor.stride()))
+        layout = Layout.dense(layout.shape) if layout.overlaps else layout
+        return recording.current().allocate(layout, dtype, constants.table(array, dtype))
+    view: View = tensor.traced_view
+    return view
+
+
+def read(tensor: Any) -> Tensor:
+    return recording.current().read(view_of(tensor))
+
+
+def _lookup(table: Mapping[str, Any], func: Any) -> Any:
+    name = func.overloadpacket.__name__
+    return table.get(func.__name__, table.get(name)) if func.namespace in ("aten", "prims") else None
+
+
+def _completed(func: Any, args: Sequence[Any]) -> list[Any]:
+    """With the defaults of those that were left out."""
+    positional = [argument for argument in func._schema.arguments if not argument.kwarg_only]
+    return [*args, *(argument.default_value for argument in positional[len(args) :])]
+
+
+def _tensors_in(*values: Any) -> list[Any]:
+    return [value for value in tree_leaves(values) if isinstance(value, torch.Tensor)]
+
+
+def _stand_in(value: Any) -> Any:
+    if not isinstance(value, torch.Tensor):
+        return torch.device("meta") if isinstance(value, torch.device) else example(value)
+    layout = value.traced_view.layout
+    shape, strides = ([*map(example, numbers)] for numbers in (layout.shape, layout.strides))
+    return torch.empty_strided(shape, strides, dtype=value.dtype, device="meta")
+
+
+def _rehearse(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    """PyTorch's own checks, and the types and layouts of the results, at this run's point."""
+    for tensor in _tensors_in(args):
+        if not tensor.traced_view.layout.is_row_major:
+            _ = tensor.traced_view.layout.order  # which then holds all along the path, and with it the results'
+    if any(argument.name == "device" and argument.kwarg_only for argument in func._schema.arguments):
+        kwargs = {**kwargs, "device": torch.device("meta")}
+    return func(*tree_map(_stand_in, args), **tree_map(_stand_in, kwargs))
+
+
+def _laid_like(model: Any, shape: Sequence[Any]) -> Layout:
+    if model.is_contiguous():
+        return Layout.dense(shape)
+    return Layout.dense(shape, sorted(range(len(shape)), key=lambda axis: -model.stride(axis)))
+
+
+def _result(model: Any, value: Tensor | Stuck, operands: Sequence[Any]) -> Traced:
+    dtype = dtype_of(model.dtype)
+    if isinstance(value, Stuck):
+        for tensor in operands:
+            [symbolic.pinned(n) for n in tensor.traced_view.layout.shape]
+        return Traced(recording.current().allocate(_laid_like(model, model.shape), dtype, value))
+    if [paths.example(extent) for extent in value.shape] != list(model.shape):
+        raise stuck(f"internal error: an operation's result is not of PyTorch's shape {list(model.shape)}")
+    layout = _laid_like(model, [*map(value_of, value.shape)])
+    view = recording.current().allocate(layout, dtype, expanded(tensors.cast(value, dtype), layout.extents))
+    view.storage.is_scalar = bool(operands) and all(tensor.traced_view.storage.is_scalar for tensor in operands)
+    return Traced(view)
+
+
+def _computed(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any], rule: Callable[..., Any] | Stuck) -> Any:
+    """Where the result is not modelled, only what comes to depend on it is stuck."""
+    models, operands = _rehearse(func, args, kwargs), _tensors_in(args, kwargs)
+    found: list[Any] = []
+    missing = Stuck(f"the further results of {func.overloadpacket} are not modelled", usercode.here())
+    try:
+        if isinstance(rule, Stuck):
+            raise rule
+        first = _tensors_in(models)[0].dtype
+        dtype = dtype_of(torch.result_type(*map(_stand_in, args)) if _lookup(COMPARISONS, func) else first)
+        given, options = tree_map(
+            lambda x: read(x) if isinstance(x, torch.Tensor) else x, (_completed(func, args), kwargs)
+        )
+        values = rule(
+            *given,
+            **{
+                **options,
+                "dtype": DTYPES["f32"] if dtype in _WIDENED and len(operands) and _is_arithmetic(func) else dtype,
+            },
+        )
+        found = values if isinstance(values, list) else [values]
+    except (Stuck, InputError) as error:
+        kind = Random if isinstance(error, Random) else Stuck
+        missing = kind(error.message, error.span or usercode.here())
+        if _is_size_dependent(func, args, kwargs):
+            raise stuck(missing.message, missing.span) from None
+    results = iter(found)
+    return tree_map(lambda m: _result(m, next(results, missing), operands) if torch.is_tensor(m) else m, models)
+
+
+def _is_arithmetic(func: Any) -> bool:
+    return func.overloadpacket.__name__ not in (
+        "where",
+        "masked_fill",
+        "cat",
+        "constant_pad_nd",
+        "copy",
+        "fill",
+        *COMPARISONS,
+    )
+
+
+def _is_size_dependent(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
+    shapes = [tensor.traced_view.layout.shape for tensor in _tensors_in(args, kwargs)]
+    return not _tensors_in(func) and any(map(is_symbolic, tree_leaves((args, kwargs, shapes))))
+
+
+def _empty(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Traced:
+    model, place = _rehearse(func, args, kwargs), _lookup(_EMPTY, func)
+    shape = args[place].traced_view.layout.shape if isinstance(args[place], torch.Tensor) else args[place]
+    layout = Layout(tuple(shape), tuple(args[place + 1])) if "strided" in func.__name__ else _laid_like(model, shape)
+    return Traced(recording.current().allocate(layout, dtype_of(model.dtype), None))
+
+
+def _viewed(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+    base = args[0].traced_view
+    found = _lookup(views.VIEWS, func)(base.layout, *_completed(func, args)[1:], **kwargs)
+    if func.overloadpacket.__name__ == "as_strided" and found.count > 0:
+        whole = base.storage.layout
+        if whole.reach != whole.count or whole.overlaps or found.reach > whole.count:
+            raise stuck("as_strided may reach memory that is not the tensor's")
+    if isinstance(found, list):
+        return [Traced(evolve(base, layout=layout)) for layout in found]
+    return Traced(evolve(base, layout=found))
+
+
+def _item(tensor: Any) -> Any:
+    view = tensor.traced_view
+    if not isinstance(view.storage.content, Stuck):
+        value = tensors.at(read(tensor), [expr_of(0)] * len(view.layout.shape))
+        if not any(isinstance(part, Element) for part in walk([value], deep=False)):
+            number = paths.example(value)
+            [paths.pinned(part) for part in walk([value]) if isinstance(part, symbolic.Size)]
+            return (
+                float(number)
+                if tensor.dtype.is_floating_point
+                else bool(number)
+                if tensor.dtype == torch.bool
+                else int(number)
+            )
+    raise stuck("the code's course depends on a tensor's data")
+
+
+def store(target: Any, value: Any) -> Any:
+    record, view = recording.current(), target.traced_view
+    if not recording.same_shape(view.layout.extents, value.traced_view.layout.extents):
+        if view.layout.count != 0:
+            raise Mismatch(f"a result of shape {list(value.shape)} does not fit {list(target.shape)}")
+        return target.become(value.traced_view)
+    try:
+        record.write(view, expanded(tensors.cast(read(value), view.storage.dtype), view.layout.extents))
+    except Stuck as unknown:
+        record.write(view, unknown)
+    return target
+
+
+@functools.cache
+def _functional(func: Any) -> Any:
+    """The overload that returns what this one writes to its first argument, or to its `out`."""
+
+    def inputs(overload: Any) -> list[str]:
+        return [str(argument.type) for argument in overload._schema.arguments if not argument.is_out]
+
+    name = func.overloadpacket.__name__
+    name = f"__{name[3:]}" if name.startswith("__i") else name if name.endswith("__") else name.removesuffix("_")
+    packet = getattr(torch.ops.aten, name, None) if func.namespace == "aten" else None
+    overloads = [getattr(packet, overload) for overload in packet.overloads()] if packet else []
+    pure = [overload for overload in overloads if not overload._schema.is_mutable]
+    alike = (
+        o
+        for o in pure
+        if inputs(o) == inputs(func) or (not _tensors_of(o) and inputs(o)[: len(inputs(func))] == inputs(func))
+    )
+    return next(alike, None)
+
+
+def _tensors_of(func: Any) -> bool:
+    return any("Tensor" in str(argument.type) for argument in func._schema.arguments)
+
+
+def _is_composite(func: Any) -> bool:
+    key = torch._C.DispatchKey.CompositeImplicitAutograd
+    return torch._C._dispatch_has_kernel(func.name()) and func.has_kernel_for_dispatch_key(key)  # type: ignore[no-any-return]
+
+
+class Tracer(TorchDispatchMode):  # type: ignore[misc]
+    """Under inference mode, so that composite operations arrive whole and a rule may take them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._open: list[Any] = []  # the operations being decomposed
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False
+
+    def __torch_dispatch__(self, func: Any, types: object, args: Any = (), kwargs: Any = None) -> Any:
+        if torch.is_autocast_enabled("cuda"):
+            raise stuck("autocast is not modelled")
+        if func._schema.is_mutable and args and torch.is_tensor(args[0]) and not hasattr(args[0], "traced_view"):
+            raise stuck("a tensor that was made before tracing is written")
+        args, kwargs = tree_map(
+            lambda x: Traced(view_of(x)) if torch.is_tensor(x) and not hasattr(x, "traced_view") else x,
+            (args, kwargs or {}),
+        )
+        try:
+            with torch._C.DisableTorchFunction():
+                return self._dispatch(func, args, kwargs)
+        except (Stuck, InputError) as error:
+            raise stuck(error.message, error.span) from None
+        except (NotImplementedError, TypeError, AttributeError, AssertionError) as error:
+            raise stuck(f"{func.overloadpacket} is not modelled in this use ({error!r:.200})") from error
+
+    def _dispatch(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        name = func.overloadpacket.__name__
+        if name in _IGNORED:
+            return None
+        if name == "_local_scalar_dense":
+            return _item(*args)
+        if func.namespace == "aten" and _lookup(views.VIEWS, func) and not func._schema.is_mutable:
+            return _viewed(func, args, kwargs)
+        if func._schema.is_mutable and (pure := _functional(func)):
+            return self._mutate(func, pure, args, kwargs)
+        if func.namespace == "aten" and name in _EMPTY:
+            return _empty(func, args, kwargs)
+        if (
+            not func._schema.is_mutable
+            and (rule := _lookup(RULES, func))
+            and (name in _WHOLE or not _is_composite(func))
+        ):
+            return _computed(func, args, kwargs, rule)
+        if (way := self._decomposition(func)) is not None:
+            self._open.append(func)
+            try:
+                with self:
+                    if (result := way(*args, **kwargs)) is not NotImplemented:
+                        return result
+            finally:
+                self._open.pop()
+        return self._unknown(func, args, kwargs)
+
+    def _decomposition(self, func: Any) -> Callable[..., Any] | None:
+        if self._open.count(func) > 2:
+            return None
+        if _is_composite(func):
+            return functools.partial(func._op_dk, torch._C.DispatchKey.CompositeImplicitAutograd)
+        if torch.Tag.nondeterministic_seeded in func.tags:
+            return None
+        if func in decomposition_table:
+            return decomposition_table[func]  # type: ignore[no-any-return]
+        return getattr(func, "impl_aten", None)
+
+    def _mutate(self, func: Any, pure: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        outs = [kwargs.pop(argument.name) for argument in func._schema.arguments if argument.is_out]
+        if outs and not _tensors_of(pure):
+            kwargs["dtype"] = outs[0].dtype
+        with self:
+            values = _tensors_in(pure(*args, **kwargs))
+        if torch.Tag.inplace_view in func.tags:
+            return args[0].become(values[0].traced_view)
+        stored = [store(target, value) for target, value in zip(outs or args[:1], values, strict=True)]
+        return stored[0] if len(stored) == 1 else tuple(stored)
+
+    def _unknown(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        is_random = torch.Tag.nondeterministic_seeded in func.tags
+        kind, why = (Random, "draws random numbers") if is_random else (Stuck, "is not modelled")
+        error = kind(f"{func.overloadpacket} {why}", usercode.here())
+        if is_random and func.overloadpacket.__name__.endswith("_"):
+            recording.current().write(args[0].traced_view, error)
+            return args[0]
+        returns = func._schema.returns
+        if func._schema.is_mutable or not returns or any(r.alias_info or "Tensor" not in str(r.type) for r in returns):
+            raise error
+        try:
+            return _computed(func, args, kwargs, error)
+        except RuntimeError:
+            raise error from None
+
+
+_WHOLE = ("matmul", "linear", "einsum", "scaled_dot_product_attention", "max_pool1d", "max_pool2d", "max_pool3d")
