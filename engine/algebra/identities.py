@@ -84,6 +84,7 @@ class Identities:
         return False
 
     def _from_lemmas(self, value: Value, case: Case) -> bool:
+        self.left = value
         return self._by_cases(value, self.matcher.informed(value, case, self._holds), MAX_SPLITS)
 
     def _in_parts(self, value: Value, case: Case) -> bool:
@@ -106,7 +107,7 @@ class Identities:
         return not self.compact(case.resolve(self.compact(negation(condition))))[0]
 
     def _by_cases(self, value: Value, case: Case, splits: int) -> bool:
-        value = self.left = self.compact(case.resolve(value))
+        value = self.compact(case.resolve(value))
         if not value[0] or not (rewritten := self._rewritten(value, case))[0]:
             return True
         if (cases := case.split(value) if splits else None) is not None:

@@ -6,8 +6,9 @@ import string
 
 from equikern.engine.algebra.attempt import Attempt
 from equikern.semantics.real import forms
+from equikern.semantics.real.algebra import negation
 from equikern.semantics.real.constants import itself
-from equikern.semantics.real.forms import ZERO, Value, arguments, is_number, kind_of, negated, summands
+from equikern.semantics.real.forms import ZERO, Value, arguments, kind_of, negated, summands
 from equikern.semantics.real.literals import slack
 from equikern.semantics.real.normal import content_of
 from equikern.semantics.real.ranges import Opaque
@@ -25,7 +26,7 @@ def describe(attempt: Attempt) -> str:
     if attempt.unproved == ZERO:
         text = "a value may be NaN or infinite, or is not a function of the inputs over the reals"
     elif attempt.unproved is not None:
-        text = f"a value may be NaN or infinite unless {_condition(attempt.identities.compact(attempt.unproved))}"
+        text = f"a value may be NaN or infinite unless {_condition(attempt, attempt.unproved)}"
     elif left is not None:
         text = f'statement = "{identity(left)}"'
     else:
@@ -44,10 +45,13 @@ def identity(value: Value) -> str:
     return " == ".join(_text((1, lead), forms.scaled(rest, forms.quotient(1, scale))))
 
 
-def _condition(value: Value) -> str:
-    if value[0] == 1 and kind_of(value[1].template) == forms.GREATER:
-        return " > ".join(_text(*arguments(value[1])))
-    return "a condition holds that never does" if is_number(value) else f"{_text(value)[0]} == 1"
+def _condition(attempt: Attempt, condition: Value) -> str:
+    opposite = negation(condition)
+    for test, signs in ((condition, {forms.GREATER: ">"}), (opposite, {forms.GREATER: "<=", forms.EQUAL: "!="})):
+        for kind, sign in signs.items():
+            if test[0] == 1 and kind_of(test[1].template) == kind:
+                return f" {sign} ".join(_text(*map(attempt.identities.compact, arguments(test[1]))))
+    return "its masks leave something finite"
 
 
 def _text(*values: Value) -> list[str]:

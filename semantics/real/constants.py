@@ -85,7 +85,7 @@ def _borrowed(literal: Constant, constants: Mapping[Value, float]) -> Iterator[V
     """Of the opposite side's constants and divisors, and then of what they give when it is multiplied out."""
     own = float(_exact(literal))
     single = [(value, power, size**power) for power in (1, -1) for value, size in constants.items()]
-    pairs = itertools.combinations(single, 2) if len(constants) <= MAX_MULTIPLIED else ()
+    pairs = itertools.combinations_with_replacement(single, 2) if len(constants) <= MAX_MULTIPLIED else ()
     for parts in itertools.chain(zip(single), pairs):
         size = math.prod(size for _, _, size in parts)
         for power, unit in _UNITS.items():

@@ -313,6 +313,10 @@ class Normaliser:
         if shared := set(summands(values[0])).intersection(*map(summands, values[1:])):
             offset = forms.summed(forms.combine(shared))
             return self.add(offset, self._maximum([self.add(value, negated(offset)) for value in values]))
+        if len(values) == 2 and is_number(values[0]) and _kind(values[1][1]) == forms.SQRT:
+            (bound, _), (scale, root) = values
+            if (level := forms.quotient(bound, scale)) > 0 and self.algebra.laws(Law.SQRT_RISES):
+                values = [scaled(apply(forms.SQRT, (level * level, UNIT)), scale), (scale, root)]
         (scale, kind), *others = {(scale, _kind(term)) for scale, term in values}
         if others or kind not in _RISING or not self.algebra.laws(_RISING[kind]):
             return None

@@ -56,6 +56,11 @@ RULES = {
     "root of a square": lambda x, **_: (sqrt(x * x), abs(x), x),
     "root of a product": lambda x, p, **_: (sqrt(4 * p), 2 * p * rsqrt(p), sqrt(4 * p * x) * rsqrt(x)),
     "root of a defined": lambda x, y, **_: (sqrt(x * y), sqrt(y * x * 4) / 2, sqrt(x) * sqrt(y)),
+    "a floor under a root": lambda x, y, **_: (
+        y / maximum(sqrt(x * x + y * y), ideal("1e-6")),
+        y * rsqrt(maximum(x * x + y * y, 1e-12)),
+        y * rsqrt(maximum(x * x + y * y, 1e-6)),
+    ),
     "sigmoid": lambda x, **_: (1 / (1 + exp(-x)), exp(x) / (exp(x) + 1), exp(-x) / (exp(-x) + 1)),
     "sigmoid by tanh": lambda x, **_: (1 / (1 + exp(-x)), 0.5 * tanh(0.5 * x) + 0.5, 0.5 * tanh(x) + 0.5),
     "stable sigmoid": lambda x, **_: (
@@ -132,6 +137,17 @@ def test_a_reference_may_fold_the_constants_of_the_kernel():
     x = read("x")
     assert proves(x / sqrt(lift(96)), x * 96**-0.5)
     assert not proves(x / sqrt(lift(96)), x * 97**-0.5)
+
+
+def test_what_is_left_is_told_in_the_syntax_of_lemmas():
+    x, y, by = read("x"), read("y"), prover()
+    assert not proves(y * sin(x) * sin(x), y - y * cos(x) * cos(x), by=by)
+    assert by.stuck() in (
+        'statement = "sin(a) ** 2 == 1 - cos(a) ** 2"',
+        'statement = "cos(a) ** 2 == 1 - sin(a) ** 2"',
+    )
+    assert not proves(sqrt(x + 1) * 0, 0, by=by)
+    assert by.stuck() == "a value may be NaN or infinite unless 0 <= 1 + a"
 
 
 def test_given_counts():
