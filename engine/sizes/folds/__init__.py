@@ -1,4 +1,6 @@
-"""Deciding goals over the reals for all the sizes of a case. Failures are found at fixed sizes, so none needs a witness.
+"""Deciding goals over the reals for all the sizes of a case.
+
+Failures are found at fixed sizes, so none needs a witness.
 
 | module    | its job                                                                       |
 | --------- | ----------------------------------------------------------------------------- |
@@ -21,6 +23,7 @@ from equikern.engine.goals import Goal
 from equikern.engine.sizes.cases import SizedCase
 from equikern.engine.sizes.folds.prover import FoldProver
 from equikern.engine.sizes.folds.sharing import Sharing
+from equikern.engine.sizes.folds.survey import survey
 from equikern.ir.source import Stuck
 from equikern.semantics.terms import FALSE, TRUE, Bundle, Fold, Input, Recurrence, Template, Term, node, templates_below
 
@@ -64,11 +67,9 @@ class Folds:
     def _settle(self, goal: Goal, prover: FoldProver) -> None:
         if self._holds(goal, prover):
             return
-        span, buffers = goal.kernel.template.span, self._problem.buffers
-        for template in templates_below([goal.kernel.template, goal.other.template]):
-            head = template.head
-            if isinstance(head, Fold | Recurrence) or (isinstance(head, Input) and head.tensor not in buffers):
-                left = f": {prover.stuck()}" if goal.view else ""
-                raise Stuck(f"a reduction of no fixed length was not shown to match the spec{left}", span)
+        span, found = goal.kernel.template.span, survey(goal.kernel.template) | survey(goal.other.template)
+        if found.reduces or not found.tensors <= self._problem.buffers.keys():
+            left = f": {prover.stuck()}" if goal.view else ""
+            raise Stuck(f"a reduction of no fixed length was not shown to match the spec{left}", span)
         if self._decider.decide([goal], self._problem.domain(prover.case), partial=True):
             raise Stuck("an output may be wrong", span)

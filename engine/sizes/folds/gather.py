@@ -10,11 +10,11 @@ from typing import NamedTuple
 from equikern.engine.sizes.folds import scalars
 from equikern.engine.sizes.folds.lines import Line
 from equikern.engine.sizes.folds.points import Mask, Piecewise, cells
-from equikern.engine.sizes.folds.totals import Bag, Place, dependencies, total_of
+from equikern.engine.sizes.folds.totals import Bag, Place, dependencies, total_of, totals_in
 from equikern.engine.sizes.folds.values import Values
 from equikern.semantics.real import forms
 from equikern.semantics.real.extended import Real, infinity
-from equikern.semantics.real.forms import UNIT, Rational, Value, factors, multiply, scaled, summands
+from equikern.semantics.real.forms import UNIT, Rational, Value, factors, multiply, negated, scaled, summands
 from equikern.semantics.real.intervals import Interval
 from equikern.semantics.real.laws import Law
 from equikern.semantics.real.normal import monic
@@ -25,6 +25,7 @@ Guarded = tuple[Mask, Value]
 Steps = dict[Rational, Mask]  # a number that differs between disjoint masks, and is zero elsewhere
 
 MANY_STEPS = 4
+MAX_PARTS = 6
 MAX_SQUARES = 64  # terms in a sum that may be a merge of two variances
 
 
@@ -182,32 +183,63 @@ class Gatherer:
             result.append((many, (first.scale, self.values.totals.atom(kind, first.line, bag, bounds))))
         return result
 
+    def is_merge(self, terms: Iterable[Guarded]) -> bool:
+        """Whether some terms multiply parts of a line, and no one part, such as a mean, is in all those products."""
+        common: set[Term] | None = None
+        for _, value in terms:
+            for product, _, _ in self.products(value) if forms.kind_of(value[1].template) == forms.SUM else ():
+                common = set(factors(product)) if common is None else common.intersection(factors(product))
+                if not common:
+                    return True
+        return False
+
     def _revised(self, value: Value, cell: Mask) -> list[Guarded]:
         if (simpler := self.values.identified(value, cell)) != value:
             return [
-                piece for mask, part in self._linear([(cell, simpler)], cell) for piece in self._revised(part, mask)
+                piece for mask, rest in self._linear([(cell, simpler)], cell) for piece in self._revised(rest, mask)
             ]
-        return self._merged_squares(value, cell) or [(cell, value)]
+        if not (products := self.products(value)):
+            return [(cell, value)]
+        opened = self._opened(value, [part for _, *parts in products for part in parts], cell)
+        products = products if opened == value else self.products(opened)
+        merges = (self._merged_squares(opened, *product, cell) for product in products)
+        return next(filter(None, merges), [(cell, value)])
 
-    def _merged_squares(self, value: Value, cell: Mask) -> list[Guarded] | None:
-        """Where 2ab = (a + b)² - a² - b² leaves nothing of two parts of a line but their union, as in Welford's merge."""
-        terms = [(scale, *scalars.parted(term)) for scale, term in summands(value)]
-        for rest in dict.fromkeys(rest for _, _, rest in terms) if 2 <= len(terms) <= MAX_SQUARES else ():
-            if len(rest.template.children) != 2 or list((powers := factors(rest)).values()) != [1, 1]:
-                continue
-            a, b = (self.part(forms.SUM, (1, atom)) for atom in powers)
-            if not a or not b or a.line != b.line or a.scale != b.scale:
-                continue
-            union = self._united(forms.SUM, [(cell, a), (cell, b)])
-            if len(union) > 1 or not self.values.algebra.laws(Law.MERGED_SQUARES):
-                continue
-            squares = [scaled(forms.power(x, 2), sign) for x, sign in ((union[0][1], 1), (a.value, -1), (b.value, -1))]
-            halves = [(forms.quotient(scale, 2), scalar) for scale, scalar, term in terms if term == rest]
-            zero = [(cell, multiply(*pair)) for pair in itertools.product(halves, [*squares, (-2, rest)])]
-            pieces = self._linear([(cell, value), *zero], cell)
-            if not any(factors(term).keys() & powers for _, piece in pieces for _, term in summands(piece)):
-                return pieces
-        return None
+    # Welford's update and merge.
+
+    def products(self, value: Value) -> list[tuple[Term, Part, Part]]:
+        """The monomials of a short sum that multiply two parts of one line."""
+        terms, found = summands(value), []
+        for rest in (
+            dict.fromkeys(scalars.parted(term)[1] for _, term in terms) if 1 < len(terms) <= MAX_SQUARES else ()
+        ):
+            if len(rest.template.children) == 2 and list((powers := factors(rest)).values()) == [1, 1]:
+                a, b = (self.part(forms.SUM, (1, atom)) for atom in powers)
+                if a and b and a.line == b.line and a.scale == b.scale == 1:
+                    found.append((rest, a, b))
+        return found
+
+    def _opened(self, value: Value, parts: Sequence[Part], cell: Mask) -> Value:
+        """With a + b in place of the union of a and b, where it is multiplied by them."""
+        distinct = sorted({part.value: part for part in parts}.values(), key=lambda part: len(part.bag))
+        for a, b, whole in itertools.combinations(distinct, 3) if len(distinct) <= MAX_PARTS else ():
+            if (total := total_of(whole.value[1].template)) and a.line == b.line == whole.line:
+                (_, union), *left_out = self._united(forms.SUM, [(cell, a), (cell, b)])
+                if not left_out and total.agrees(totals_in(union[1].template)[0][1], cell):
+                    return self.values.replaced(value, {whole.value[1]: forms.apply(forms.SUM, a.value, b.value)})
+        return value
+
+    def _merged_squares(self, value: Value, product: Term, a: Part, b: Part, cell: Mask) -> list[Guarded] | None:
+        """After 2ab = (a + b)² - a² - b², if that leaves nothing of a and b but their union."""
+        (_, union), *left_out = self._united(forms.SUM, [(cell, a), (cell, b)])
+        if left_out or not self.values.algebra.laws(Law.MERGED_SQUARES):
+            return None
+        zero = [forms.power(union, 2), *(negated(forms.power(part.value, 2)) for part in (a, b)), (-2, product)]
+        terms = [(forms.quotient(scale, 2), *scalars.parted(term)) for scale, term in summands(value)]
+        added = [multiply((half, scalar), part) for half, scalar, rest in terms if rest == product for part in zero]
+        pieces = self._linear([(cell, part) for part in (value, *added)], cell)
+        left = {atom for _, piece in pieces for _, term in summands(piece) for atom in factors(term)}
+        return pieces if left.isdisjoint(factors(product)) else None
 
 
 def maximands(value: Value) -> list[Value]:

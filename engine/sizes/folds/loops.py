@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from equikern.engine.algebra.matching import evaluate
+from equikern.engine.sizes.folds.forks import multiples
 from equikern.engine.sizes.folds.gather import Gatherer, Guarded, Part, maximands
 from equikern.engine.sizes.folds.points import Mask, Piecewise, together
 from equikern.engine.sizes.folds.scalars import PARAMETER
@@ -25,10 +26,9 @@ from equikern.lemmas.syntax import Expr
 from equikern.semantics.affine import Affine
 from equikern.semantics.real import forms
 from equikern.semantics.real.extended import Real
-from equikern.semantics.real.forms import ONE, Value, factors, multiply, negated, scaled, summands
+from equikern.semantics.real.forms import ONE, Value, multiply, negated, scaled, summands
 from equikern.semantics.real.intervals import REALS, Interval
 from equikern.semantics.real.ranges import Opaque
-from equikern.semantics.real.signs import reachable
 from equikern.semantics.rewrite import bits_of
 from equikern.semantics.symbols import Poly, Symbol, poly
 from equikern.semantics.terms import Fold, Index, Recurrence, Term
@@ -200,7 +200,8 @@ class Loops:
     def _casts(self, view: View, variables: Sequence[_Variable], mask: Mask) -> Iterator[dict[str, _Role]]:
         """Roles for the variables, with one for the result. A name that is its own sum is for one that closes alone."""
         alone = [variable for variable in variables if self._own_change(variable, variables, mask)]
-        scaled_roles = [_Role(v, multiple) for v in alone for multiple in _multiples(v.atom, variables[0].after)]
+        after = variables[0].after.value if variables[0].after else ONE
+        scaled_roles = [_Role(v, unit) for v in alone for unit in dict.fromkeys([*multiples(v.atom, after), ONE])]
         plain_roles = [_Role(variable) for variable in variables if variable not in alone]
         choices = [scaled_roles if _own_sum(view, name) else plain_roles for name in view.state]
         for roles in itertools.product(*choices):
@@ -280,15 +281,3 @@ class Loops:
 def _own_sum(view: View, name: str) -> str | None:
     """The sum that is just this part of the state, if there is one."""
     return next((own for own, expr in view.sums.items() if expr == Expr("variable", leaf=name)), None)
-
-
-def _multiples(atom: Value, after: Real | None) -> list[Value]:
-    """Those of a variable that a step has in an exponent, as a running maximum in units of log 2, and then 1."""
-    found = []
-    for term in reachable(after.value[1], guarded=True) if after else ():
-        for factor, power in factors(term).items() if forms.kind_of(term.template) == forms.PRODUCT else ():
-            if forms.kind_of(factor.template) == forms.EXP:
-                scale, exponent = forms.arguments(factor)[0]
-                if factors(exponent).get(atom[1]) == 1:
-                    found.append((scale * power, forms.product(exponent, atom[1], -1)))
-    return list(dict.fromkeys([*found, ONE]))

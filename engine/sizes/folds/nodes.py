@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from equikern.engine.sizes import thresholds
 from equikern.engine.sizes.cases import SizedCase
+from equikern.engine.sizes.folds.survey import survey
 from equikern.ir.ops import Op, Operation
 from equikern.ir.types import I64
 from equikern.semantics.affine import Affine
@@ -17,14 +17,13 @@ from equikern.semantics.real.forms import Value
 from equikern.semantics.real.reading import Reader
 from equikern.semantics.rewrite import op_of
 from equikern.semantics.symbols import Poly, Symbol
-from equikern.semantics.terms import Fold, Index, Input, Recurrence, Template, Term, generic, node, templates_below
+from equikern.semantics.terms import Index, Template, Term, generic, node, templates_below
 
 
 class NodeReader(Reader):
     def __init__(self, reader: Reader, case: SizedCase) -> None:
         super().__init__(reader.do, reader.literals, reader.domain, reader.implies, reader.spend)
         self.case = case
-        self._plain: dict[Template, bool] = {}
 
     def _index(self, head: Index) -> Value:
         return super()._index(evolve(head, poly=self.case.expanded(Affine.of_poly(head.poly)).at(0)))
@@ -37,14 +36,8 @@ class NodeReader(Reader):
 
     def is_plain(self, template: Template) -> bool:
         """Whether it has no fold, no loop, no threshold and no variable of a loop in it."""
-        plain = self._plain
-        for below in templates_below([template], lambda t: t not in plain) if template not in plain else ():
-            if below not in plain:
-                head = below.head
-                stray = isinstance(head, Input) and head.tensor not in self.domain.buffers
-                own = stray or isinstance(head, Fold | Recurrence) or thresholds.atom_of(below)
-                plain[below] = not own and all(plain[child] for child in below.children)
-        return plain[template]
+        found = survey(template)
+        return not found.reduces and not found.digits and found.tensors <= self.domain.buffers.keys()
 
     def whole(self, term: Term) -> Real | None:
         """A subterm as the prover reads it, if it is plain and has no side condition."""

@@ -8,18 +8,27 @@ from equikern.engine.algebra.attempt import Attempt
 from equikern.engine.algebra.prover import Prover
 from equikern.engine.sizes import thresholds
 from equikern.engine.sizes.cases import SizedCase
+from equikern.engine.sizes.folds.forks import hoisted
 from equikern.engine.sizes.folds.lines import direction_of
 from equikern.engine.sizes.folds.nodes import NodeReader, is_real
 from equikern.engine.sizes.folds.points import Piecewise, Points, together
 from equikern.engine.sizes.folds.reading import PieceReader
+from equikern.engine.sizes.folds.scalars import divides
+from equikern.engine.sizes.folds.survey import survey
 from equikern.engine.sizes.folds.values import Values
+from equikern.ir.ops import Op
 from equikern.semantics.domain import Domain
 from equikern.semantics.real.constants import Literals
-from equikern.semantics.real.forms import ZERO
+from equikern.semantics.real.forms import ZERO, Value, apply, scaled
+from equikern.semantics.real.intervals import REALS
+from equikern.semantics.real.normal import monic
+from equikern.semantics.real.ranges import Opaque
+from equikern.semantics.rewrite import op_of
 from equikern.semantics.terms import TRUE, Bundle, Template, Term, node, rank
 
 EFFORT = 30_000_000  # steps for one goal
 MAX_OPEN = 256  # nodes above the subterms that have a value
+_PARTIAL = (Op.SQRT, Op.RSQRT, Op.LOG, Op.LOG2)
 
 
 class FoldProver(Prover):
@@ -34,6 +43,10 @@ class FoldProver(Prover):
         attempt.enter(self.case)
         return attempt
 
+    def _sweeping(self, first: Attempt, domain: Domain) -> list[Attempt]:
+        """None: what is left of a goal is too small to have equal parts worth a search."""
+        return []
+
 
 class FoldAttempt(Attempt):
     reader: NodeReader
@@ -44,20 +57,23 @@ class FoldAttempt(Attempt):
         self._closed: set[Template] = set()
 
     def prove(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
+        """What is left of a goal costs little beside reading it, so the first try is the thorough one."""
+        if thorough:
+            return False
         with self.identities.within(EFFORT):
-            goals = self._fixed_goals(kernel, other, given)
+            goals = self._fixed_goals(hoisted(kernel), hoisted(other), given)
             self.unproved = None if goals is not None else ZERO
-            return goals is not None and all(self._holds(goal, thorough) for goal in goals)
+            return goals is not None and all(map(self._holds, goals))
         return False
 
-    def _holds(self, goal: Sequence[Term], thorough: bool) -> bool:
+    def _holds(self, goal: Sequence[Term]) -> bool:
         key = node(Bundle(), goal).template
-        if key in self._closed or self._within_effort(goal, thorough):
+        if key in self._closed or self._within_effort(goal, thorough=True):
             self._closed.add(key)
         return key in self._closed
 
     def _pieces(self, kernel: Term, other: Term) -> PieceReader:
-        digits, direction = key = frozenset(thresholds.symbols_in([kernel, other])), direction_of(other)
+        digits, direction = key = (survey(kernel.template) | survey(other.template)).digits, direction_of(other)
         if key not in self._readers:
             case = self.reader.case
             values = Values(case, Points(case, digits), direction, self.reader, self.identities.all_written_out)
@@ -77,10 +93,9 @@ class FoldAttempt(Attempt):
         goals = []
         for mask, row in together(admitted, [*theirs.known.values(), *ours.known.values()]):
             values = reader.values.compared([real.value for real in row if real], mask)
-            terms = list(map(self.reader.standing_for, values))
             count = len(theirs.known)
             premise = given if self.reader.is_plain(given.template) or thresholds.is_threshold(given.template) else TRUE
-            goals.append((ours.built(terms[count:]), theirs.built(terms[:count]), premise))
+            goals.append((ours.built(values[count:], self.reader), theirs.built(values[:count], self.reader), premise))
         return goals
 
 
@@ -107,8 +122,18 @@ class _Top:
                 return None
         return top
 
-    def built(self, known: Sequence[Term]) -> Term:
-        done = dict(zip(self.known, known, strict=True))
+    def built(self, values: Sequence[Value], reader: NodeReader) -> Term:
+        known = dict(zip(self.known, values, strict=True))
+        done = {term: reader.standing_for(value) for term, value in known.items()}
         for term in sorted(self.above, key=rank):
+            if op_of(term) in _PARTIAL and (value := known.get(term.operands[0])) and divides(value[1].template):
+                done[term] = node(term.head, [reader.standing_for(_sealed(value))])
+                continue
             done[term] = node(term.head, [done.get(part, part) for part in term.operands])
         return done.get(self.root, self.root)
+
+
+def _sealed(value: Value) -> Value:
+    """As one atom, so that the sign of a variance, which the other side assumes, is not lost among its divisors."""
+    scale, term = monic(value)
+    return scaled(apply(Opaque("sealed", REALS), (1, term)), scale)

@@ -11,10 +11,11 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from equikern.engine.sizes import thresholds
-from equikern.engine.sizes.folds import nodes
+from equikern.engine.sizes.folds import forks, nodes
 from equikern.engine.sizes.folds.gather import Gatherer, Guarded
 from equikern.engine.sizes.folds.loops import Loops
 from equikern.engine.sizes.folds.points import Mask, Piecewise, together
+from equikern.engine.sizes.folds.totals import totals_in
 from equikern.engine.sizes.folds.values import Values
 from equikern.ir.ops import Flag, Op, Operation
 from equikern.lemmas.library import Library
@@ -23,7 +24,7 @@ from equikern.semantics.memo import memoised
 from equikern.semantics.real import forms
 from equikern.semantics.real.extended import Real, infinity
 from equikern.semantics.real.forms import ONE, ZERO, is_number, operands, scaled
-from equikern.semantics.terms import Dot, Fold, Recurrence, Template, Term, rank
+from equikern.semantics.terms import Dot, Fold, Recurrence, Template, Term, aligned, rank
 
 _TREES = {Op.FADD: Op.FADD, Op.FSUB: Op.FADD, Op.FMA: Op.FADD, Op.FMAX: Op.FMAX, Op.FMIN: Op.FMIN}
 _CLAMPS = Flag.SATFINITE | Flag.RELU | Flag.SAT
@@ -36,6 +37,7 @@ class _Tree(NamedTuple):
 
     op: Op
     leaves: list[tuple[Guards, tuple[Term, ...]]]
+    flat: bool
 
 
 class PieceReader:
@@ -43,14 +45,16 @@ class PieceReader:
         self.values, self.points, self.nodes = values, values.points, values.nodes
         self.gather = Gatherer(values)
         self._loops = Loops(self.gather, self.read_under, library, used)
+        self._steps: dict[object, tuple[forms.Rational, Template, int]] = {}
         self._scopes: list[tuple[int, dict[Term, Piecewise]]] = [(0, {})]  # with the support of their variables
 
-    def read(self, term: Term) -> Piecewise:
+    def read(self, term: Term, flat: bool = True) -> Piecewise:
         if term not in self._known(term):
-            order, trees = self._plan(term)
+            order, trees = self._plan(term, flat)
             for part in reversed(order):
                 self.values.spend(1)
-                self._known(part)[part] = value = self._tree(trees[part]) if part in trees else self._node(part)
+                value = self._tree(trees[part]) if part in trees else self._node(part)
+                self._known(part)[part] = value = value or self.read(part, flat=False)
                 if not part.template.support and len(value) == 1 and (real := value[0][1]) and not real.sign:
                     self.nodes.literals.offer(real.value)
         return self._at(term)
@@ -75,7 +79,7 @@ class PieceReader:
     def _at(self, term: Term) -> Piecewise:
         return self._known(term)[term]
 
-    def _plan(self, root: Term) -> tuple[list[Term], dict[Term, _Tree]]:
+    def _plan(self, root: Term, flat: bool) -> tuple[list[Term], dict[Term, _Tree]]:
         """The subterms that need a value of their own, from the top down, and the trees among them."""
         below: dict[Term, list[Term]] = {}
         pending = [root]
@@ -89,7 +93,7 @@ class PieceReader:
         for term in sorted(below, key=rank, reverse=True):
             op, taken = _tree_op(term.template), takers.pop(term, {})
             owner, guards = next(iter(taken.items())) if len(taken) == 1 and term not in needed else (None, [])
-            if owner is None or op not in (Op.SELECT, trees[owner].op):
+            if owner is None or not flat or op not in (Op.SELECT, trees[owner].op):
                 for taker, where in taken.items():
                     trees[taker].leaves.append((where, (term,)))
                 order.append(term)
@@ -97,7 +101,7 @@ class PieceReader:
                     needed.update(below[term])
                     continue
                 owner, guards = term, [(self.points.all, 1)]
-                trees[term] = _Tree(_root_op(term.template), [])
+                trees[term] = _Tree(_root_op(term.template), [], flat)
             for where, parts in self._operands(term, below[term], guards):
                 if len(parts) == 1 and parts[0] in below:
                     takers[parts[0]][owner] = _added(takers[parts[0]].get(owner, []), where)
@@ -122,7 +126,8 @@ class PieceReader:
             yield guards, (parts[0],)
             yield [(mask, -times) for mask, times in guards] if op is Op.FSUB else guards, (parts[1],)
 
-    def _tree(self, tree: _Tree) -> Piecewise:
+    def _tree(self, tree: _Tree) -> Piecewise | None:
+        """None for the merges of variances, each of which must be simplified before the next."""
         terms: list[Guarded] = []
         undefined, endless = 0, {-1: 0, 1: 0}
         turn = -1 if tree.op is Op.FMIN else 1  # a minimum is the maximum upside down
@@ -137,6 +142,8 @@ class PieceReader:
                     elif own & mask:
                         terms.append((own & mask, real.value if weight == 1 else scaled(real.value, weight)))
         if tree.op is Op.FADD:
+            if tree.flat and len(tree.leaves) > 2 and self.gather.is_merge(terms):
+                return None
             undefined |= endless[1] & endless[-1]
             pieces = self.gather.sum(terms, self.points.all & ~(undefined | endless[1] | endless[-1]))
             pieces.append((endless[-1] & ~undefined, infinity(-1)))
@@ -146,10 +153,8 @@ class PieceReader:
         return [(mask, real if turn > 0 else real and self.nodes.do.negate(real)) for mask, real in pieces if mask]
 
     def _product(self, left: Term, right: Term) -> Piecewise:
-        return [
-            (mask, self._normal(a and b and self.nodes.product(a, b), mask))
-            for mask, (a, b) in together(self.points.all, (self._at(left), self._at(right)))
-        ]
+        rows = together(self.points.all, (self._at(left), self._at(right)))
+        return [(mask, self._identified(self._step(None, row), mask)) for mask, row in rows]
 
     def _node(self, term: Term) -> Piecewise:
         template, everywhere = term.template, self.points.all
@@ -161,21 +166,46 @@ class PieceReader:
             holds = self.points.where(template)
             return [(mask, Real(truth)) for mask, truth in ((holds, ONE), (everywhere & ~holds, ZERO)) if mask]
         if not _is_entered(template):
-            return [(everywhere, self._normal(self.nodes.whole(term), everywhere))]
-        rows = together(everywhere, map(self._at, operands(term)))
-        return self.values.coalesced([(mask, self._normal(self._step(term, row), mask)) for mask, row in rows])
+            return [(everywhere, self._normal(self.nodes.whole(term)))]
+        pieces: Piecewise = []
+        for mask, row in together(everywhere, map(self._at, operands(term))):
+            pieces += self._fork(term, row, mask) or [(mask, self._identified(self._step(term, row), mask))]
+        return self.values.coalesced(pieces)
 
-    def _step(self, term: Term, row: tuple[Real | None, ...]) -> Real | None:
-        head = term.template.head
-        if isinstance(head, Operation) and head.op is Op.SELECT and row[0] and is_number(row[0].value):
+    def _fork(self, term: Term, row: tuple[Real | None, ...], mask: Mask) -> Piecewise | None:
+        if len(row) != 3 or not (order := forks.compared(term)) or not row[0] or is_number(row[0].value):
+            return None
+        pieces: Piecewise = []
+        for cell, sides in together(mask, map(self._at, order)):
+            finite = [real.value for real in (*sides, *row[1:]) if real and not real.sign]
+            if len(finite) < 4 or not (part := forks.chosen(self.gather, finite[:2], finite[2:], cell)):
+                return None
+            pieces += part
+        return pieces
+
+    def _step(self, term: Term | None, row: tuple[Real | None, ...]) -> Real | None:
+        """A node, or else a product. The terms of the lanes differ in where a mean lies; their values do not."""
+        head = term and term.template.head
+        if type(head) is Operation and head.op is Op.SELECT and row[0] and is_number(row[0].value):
             return row[1 if row[0].value[0] else 2]
         reals = [real for real in row if real]
-        return self.nodes.step(term, reals) if len(reals) == len(row) else None
+        if len(reals) < len(row):
+            return None
+        key, shift, _ = aligned((head, *[(x.value[0], x.sign) for x in reals]), [x.value[1] for x in reals])
+        if kept := self._steps.get(key):
+            return Real(forms.placed(kept, shift))
+        real = self._normal(self.nodes.step(term, reals) if term else self.nodes.product(*reals))
+        if real and not real.sign:
+            self._steps[key] = forms.relative(real.value, shift)
+        return real
 
-    def _normal(self, real: Real | None, mask: Mask) -> Real | None:
-        if real is None or real.sign:
+    def _normal(self, real: Real | None) -> Real | None:
+        return real if real is None or real.sign else Real(self.values.normal(real.value))
+
+    def _identified(self, real: Real | None, mask: Mask) -> Real | None:
+        if real is None or len(totals_in(real.value[1].template)) < 2:
             return real
-        return Real(self.values.identified(self.values.normal(real.value), mask))
+        return Real(self.values.identified(real.value, mask))
 
 
 @memoised

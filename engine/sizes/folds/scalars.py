@@ -1,4 +1,4 @@
-"""Coefficients that are rational functions of the sizes and of counts, such as Welford's n / (n + 1), in lowest terms."""
+"""Coefficients that are rational functions of the sizes and of counts, as Welford's n / (n + 1), in lowest terms."""
 
 from __future__ import annotations
 

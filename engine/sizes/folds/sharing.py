@@ -19,6 +19,7 @@ from equikern.semantics.real.forms import operands
 from equikern.semantics.symbols import Symbol
 from equikern.semantics.terms import FALSE, TRUE, Fold, Input, Recurrence, Template, Term, node, templates_below
 
+MAX_READS = 8
 MAX_NODES = 192  # in the part of a goal that is its own
 
 Outline = Any  # a term, or a head with its operands' outlines, or the head of a read with a number
@@ -62,6 +63,8 @@ class Sharing:
         if self._left < 0 or type(head) in (Fold, Recurrence) or (type(head) is Input and template.children):
             raise _TooLarge
         if type(head) is Input:
+            if len(self._reads) == MAX_READS and term not in self._reads:
+                raise _TooLarge
             return head, self._reads.setdefault(term, len(self._reads))
         parts = operands(term)
         if type(head) is Operation and head.op is Op.SELECT:
@@ -96,7 +99,7 @@ def unmasked(root: Term, given: Term) -> Term:
     settled = {
         (digit, support)
         for (digit, support), (least, most) in (_cuts_below(root.template) if limits else {}).items()
-        if least == most and digit in limits and limits[digit][1] < least
+        if least == most and digit in limits and not limits[digit][0] < least <= limits[digit][1]
     }
     done: dict[Term, Term] = {}
     pending: list[tuple[Term, list[Term] | None]] = [(root, None)] if settled else []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections import defaultdict
@@ -37,6 +38,7 @@ class Values:
         self.case, self.points, self.nodes, self.normaliser = case, points, nodes, normaliser
         self.algebra, self.spend = normaliser.algebra, normaliser.spend
         self.scalars, self.totals = Scalars(normaliser), Totals()
+        self._covers = functools.cache(lambda a, b, mask: a.covers(b, case, points, mask))
         self.lines = Lines(direction, lambda term: normaliser((1, nodes.with_ranges(term))))
 
     def normal(self, value: Value) -> Value:
@@ -57,6 +59,12 @@ class Values:
             if a.line == b.line and a.kind == b.kind and first not in same and a.agrees(b, mask):
                 same[second] = 1, first
         return self.replaced(value, same)
+
+    def same(self, a: Value, b: Value, mask: Mask) -> bool:
+        if a == b:
+            return True
+        gap = self.identified(self.normal(self.algebra.difference(a, b)), mask)
+        return not self.written_out(gap, mask, {})[0]
 
     def coalesced(self, pieces: Piecewise) -> Piecewise:
         """With one piece for those that are equal, or that differ only in the places of their totals."""
@@ -105,7 +113,7 @@ class Values:
         kept: list[tuple[Term, Total]] = []
         same: dict[Term, Value] = {}
         for atom, total in dict(pair for _, term in values for pair in totals_in(term.template)).items():
-            equal = (first for first, t in kept if t.key == total.key and t.covers(total, self.case, self.points, mask))
+            equal = (first for first, t in kept if t.key == total.key and self._covers(t, total, mask))
             if first := next(equal, None):
                 same[atom] = 1, first
             else:
