@@ -37,6 +37,12 @@ def select(algebra: Algebra, condition: Value, a: Value, b: Value) -> Value:
     )
 
 
+def is_unmerged(value: Value) -> bool:
+    """Whether a select is still one, or has become a minimum, which no shift cancels."""
+    kinds = {kind_of(atom.template) for atom in factors(value[1])}
+    return forms.SELECT in kinds or (forms.MAX in kinds and value[0] < 0)
+
+
 def _plain(condition: Value, a: Value, b: Value) -> Value:
     if ZERO in (a, b):
         taken, value = (condition, a) if b == ZERO else (negation(condition), b)

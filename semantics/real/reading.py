@@ -219,8 +219,10 @@ class Reader:
         if steps > FORK_DEPTH:
             return real
         if op_of(term) in (Op.FADD, Op.FMA) and not real.sign:
-            tests = [operands(select)[0] for select in self._selects(term, FORK_DEPTH)]
-            for test in sorted({test for test in tests if tests.count(test) > 1}, key=rank, reverse=True):
+            selects = self._selects(term, FORK_DEPTH)
+            tests = [operands(select)[0] for select in selects]
+            unmerged = {operands(select)[0] for select in selects if choices.is_unmerged(self._at(select).value)}
+            for test in sorted({test for test in unmerged if tests.count(test) > 1}, key=rank, reverse=True):
                 condition = self._at(test).value
                 if not is_number(condition):
                     a, b = (self._given(term, test, truth, FORK_DEPTH) for truth in (True, False))
