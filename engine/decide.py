@@ -14,6 +14,7 @@ from attrs import evolve
 
 from equikern.engine.goals import Difference, Goal, Refutation, Vacuous
 from equikern.engine.options import Options
+from equikern.engine.rings import congruent
 from equikern.engine.search import (
     AT_LENGTH,
     BRIEFLY,
@@ -163,9 +164,10 @@ class RealDecider:
         hunt = Hunt(_where_defined(goal), domain, self.proof)
         result: Point | bool | None = None if self._solvers_succeed else hunt.among(hunt.trials.likely())
         if result is None:
-            questions = self._questions(hunt, local=False)
+            by_symbols = not domain.facts and _is_local(hunt) and not _reads_known(hunt)
+            questions = self._questions(hunt, local=by_symbols)
             result = questions.ask(BRIEFLY)
-            if result is None and (domain.facts or _is_local(hunt)):
+            if result is None and not by_symbols and (domain.facts or _is_local(hunt)):
                 return self._settle_members(goal, domain)
             result = result or self._persist(hunt, questions)
         return self._refutation(goal, hunt, result)
@@ -192,7 +194,7 @@ class RealDecider:
     def _is_evident(self, goal: Goal, domain: Domain) -> bool:
         if goal.given == FALSE or (goal.kernel == goal.other and not goal.kernel.template.taint):
             return True
-        return self.prover.prove(goal.kernel, goal.other, goal.given, domain)
+        return congruent(goal.kernel, goal.other) or self.prover.prove(goal.kernel, goal.other, goal.given, domain)
 
     def _persist(self, hunt: Hunt, questions: Questions) -> Point | bool:
         if result := hunt.among(hunt.trials.contrived()) or (not self._hopeless and questions.ask(AT_LENGTH)):
@@ -242,3 +244,10 @@ def _is_local(hunt: Hunt) -> bool:
     named = {symbol.name for symbol in hunt.trials.symbols if symbol.index is not None}
     read = {head.tensor for _, head in hunt.plan.heads(Input)}
     return bool(named & read) or any(buffer.sorted or buffer.distinct for buffer in hunt.trials.buffers)
+
+
+def _reads_known(hunt: Hunt) -> bool:
+    """Whether such elements are read as terms. DATA symbols are the same ones throughout a class."""
+    named = {symbol.name for symbol in (*hunt.trials.symbols, *hunt.domain.bounds) if symbol.index is not None}
+    read = [hunt.domain.buffers[head.tensor] for _, head in hunt.plan.heads(Input)]
+    return any(buffer.sorted or buffer.distinct or buffer.name in named for buffer in read)

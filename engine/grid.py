@@ -8,14 +8,17 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
-from attrs import define, frozen
+from attrs import define, field, frozen
 
 from equikern.engine import lattices
 from equikern.engine.contents import Contents
 from equikern.engine.executor import Executor, Run
 from equikern.engine.flat import Strand
 from equikern.engine.lattices import Lattice
+from equikern.engine.regions import Allocation
+from equikern.engine.sync.ordering import Access
 from equikern.engine.team import Geometry, Team, Triple
+from equikern.ir.ops import Op, Scope
 from equikern.ir.source import Stuck
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, explore
@@ -34,6 +37,7 @@ class Reach:
     base: Poly
     offsets: Vector
     value: Value | None
+    added: bool = field(default=False, kw_only=True)  # only by atomic additions, which all blocks see as such
 
     @cached_property
     def lattices(self) -> list[Lattice]:
@@ -66,6 +70,12 @@ class Patch:
         return blocks * min(sum(len(reach.offsets) for reach in trace.writes(tensor)) for trace in self.traces)
 
 
+def _adds(access: Access, allocation: Allocation) -> bool:
+    operation, type = access.operation, allocation.buffer.dtype.type
+    adds = operation.op is Op.ATOMIC and operation.data is (Op.FADD if type.is_float else Op.ADD)
+    return adds and operation.type == type and operation.scope is Scope.DEVICE
+
+
 def trace_of(run: Run) -> Trace:
     reaches = []
     for allocation in run.allocations:
@@ -73,8 +83,9 @@ def trace_of(run: Run) -> Trace:
         for base in dict.fromkeys(base for base, _ in allocation.touched):
             written = allocation.cells[base].written() if base in allocation.cells else np.zeros(0, np.int64)
             if len(written):
+                added = all(_adds(a, allocation) for at, a in allocation.touched if at == base)
                 (value,) = allocation.cells[base].load(written, unit, 1)
-                reaches.append(Reach(name, allocation.in_elements(base), written // unit, value))
+                reaches.append(Reach(name, allocation.in_elements(base), written // unit, value, added=added))
             footprints = {access.footprint for at, access in allocation.touched if at == base and access.stored is None}
             spans = [(f.offsets // unit + np.arange(-(-f.size // unit))[:, None]).ravel() for f in footprints]
             if spans and len(read := np.setdiff1d(np.concatenate(spans), written // unit)):

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from attrs import define, evolve, field, frozen
 
+from equikern.engine import sums
 from equikern.engine.compare import Discrepancy, goal_of, typed
 from equikern.engine.contents import Contents, unravel
 from equikern.engine.executor import Executor, Run
@@ -19,6 +20,7 @@ from equikern.engine.safety import Fault
 from equikern.engine.search import reaches
 from equikern.engine.steps import MAX_TEAM, After, Assigned, Launched
 from equikern.engine.team import Team, Triple
+from equikern.engine.writers import Writers, is_scattered
 from equikern.ir.contract import Semantics
 from equikern.ir.source import Stuck
 from equikern.semantics.affine import Affine
@@ -65,12 +67,16 @@ class Rerun:
 
     def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
         if self.original.writes(buffer.name) and (blocks := sorted(self._writers(buffer, offset, size) - self._blocks)):
+            if self.original.shares:  # blocks that add to one element must run together
+                blocks, self._patches = sorted(self._blocks.union(blocks)), []
             if len(blocks) * self.original.geometry.stride > MAX_TEAM:
                 raise Stuck(f"replaying the witness takes {len(blocks)} blocks", self.executor.launch.span)
             run = self.run(blocks)
             self._blocks.update(blocks)
             self._patches.append(Patch(Case(), run.team, (), (evolve(trace_of(run), case=Case()),)))
-        return evolve(self.original, before=self.before, patches=self._patches).read(semantics, buffer, offset, size)
+        return evolve(self.original, before=self.before, patches=self._patches, shares={}).read(
+            semantics, buffer, offset, size
+        )
 
     def _writers(self, buffer: Buffer, offset: Affine, size: int) -> set[Triple]:
         launch = self.original
@@ -79,6 +85,11 @@ class Rerun:
             or launch.geometry.blocks * launch.geometry.stride <= FEW_THREADS
         ):
             return {(x, y, z) for x, y, z in np.ndindex(*launch.geometry.grid)}
+        if shares := launch.shares.get(buffer.name):
+            return set(sums.adders(launch.problem, shares, Symbolic(Case(point=self.point)), buffer, offset, size))
+        if is_scattered(launch.patches, buffer.name):
+            writers = Writers(launch.problem, Case(point=self.point), launch.patches, buffer)
+            return {writer.block.coordinates for writer in writers.of(offset, size)}
         blocks = set()
         lookup = Lookup(launch.problem, Symbolic(Case(point=self.point)), launch.patches, buffer.name)
         for hit in lookup.hits(offset, size):

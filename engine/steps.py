@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
+from equikern.engine import sums
 from equikern.engine.contents import Contents, Initial, Promote, truth_bits, unravel
 from equikern.engine.executor import Executor
 from equikern.engine.flat import is_flat, is_ragged
@@ -89,12 +90,16 @@ class Launched(After):
     executor: Executor
     geometry: Geometry
     patches: Sequence[Patch]
+    shares: Mapping[str, Sequence[sums.Share]] = field(factory=dict, kw_only=True)  # of tensors left out of `patches`
 
     def writes(self, tensor: str) -> bool:
-        return any(trace.writes(tensor) for patch in self.patches for trace in patch.traces)
+        return tensor in self.shares or any(trace.writes(tensor) for patch in self.patches for trace in patch.traces)
 
     def read_written(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
         bits, unwritten = buffer.dtype.type.bits, np.ones(size, bool)
+        if shares := self.shares.get(buffer.name):
+            before = self.before.read(semantics, buffer, offset, size)
+            return sums.added(self.problem, shares, semantics, buffer, offset, size, before)
         if is_scattered(self.patches, buffer.name):
             before = self.before.read(semantics, buffer, offset, size)
             value = Writers(self.problem, semantics.case, self.patches, buffer).read(offset, size, before)
@@ -135,7 +140,7 @@ def launched(problem: Problem, launch: Launch, before: Contents) -> Launched:
     problem.proof.progress(f"running {kernel.name}")
     empty = Launched(problem, before, Executor(problem, launch, kernel, Symbolic), Geometry.of(launch, problem), ())
     try:
-        done = evolve(empty, patches=_patches(empty)) if empty.geometry.blocks else empty
+        done = _over_grid(empty) if empty.geometry.blocks else empty
         problem.written[id(launch)] = set(filter(done.writes, problem.buffers))
         return done
     except Fault as fault:
@@ -158,17 +163,30 @@ def _strands(launch: Launched) -> Sequence[Patch]:
         return ()
 
 
-def _patches(launch: Launched) -> Sequence[Patch]:
+def _summing(launch: Launched, patches: Sequence[Patch]) -> Launched | None:
+    """The launch, if its blocks meet only to add to tensors, under a semantics in which the order cannot matter."""
+    problem, tensors = launch.problem, sums.summed_tensors(launch.executor, patches)
+    rounds = problem.contract.semantics is not Semantics.REAL
+    if not tensors or rounds or find_meeting(problem, sums.without(patches, tensors)):
+        return None
+    patches = patches_of(launch.executor, launch.geometry, sums.Zeroed(launch.before, tensors))
+    shares = {tensor: list(sums.shares_of(problem, patches, tensor)) for tensor in tensors}
+    return evolve(launch, patches=sums.without(patches, tensors), shares=shares)
+
+
+def _over_grid(launch: Launched) -> Launched:
     """With a symbolic block, if the blocks keep to themselves; otherwise with all of them at once."""
     problem, geometry = launch.problem, launch.geometry
     if strands := _strands(launch):
-        return strands
+        return evolve(launch, patches=strands)
     fits = geometry.blocks * geometry.stride <= MAX_TEAM
     meeting = None
     try:
         patches = patches_of(launch.executor, geometry, launch.before)
         if (meeting := find_meeting(problem, patches)) is None:
-            return patches
+            return evolve(launch, patches=patches)
+        if not fits and (summing := _summing(launch, patches)):
+            return summing
     except Stuck as stuck:
         if not fits or geometry.blocks == 1 or isinstance(stuck, OutOfTime):
             raise
@@ -184,4 +202,4 @@ def _patches(launch: Launched) -> Sequence[Patch]:
     if meeting := find_meeting(problem, patches):
         blocks = [whole.block_at(number, meeting.point.value) for number in range(math.prod(geometry.grid))]
         raise Fault("race", "two threads touch one element", (), meeting.point, blocks)
-    return patches
+    return evolve(launch, patches=patches)

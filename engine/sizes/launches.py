@@ -16,6 +16,7 @@ from equikern.engine.sizes.executor import SizedExecutor, SizedRun
 from equikern.engine.sizes.lookup import GuardedReach, read_covered
 from equikern.engine.sizes.problem import SizedProblem
 from equikern.engine.steps import Launched
+from equikern.engine.sums import without
 from equikern.engine.sync.ordering import Access
 from equikern.engine.team import MAX_GRID, Geometry, Team
 from equikern.ir.source import Stuck
@@ -132,10 +133,7 @@ def _covers(problem: SizedProblem, patches: Sequence[Patch], tensor: str) -> boo
 def _require_apart(problem: SizedProblem, patches: Sequence[Patch], covered: frozenset[str]) -> None:
     """Accesses that cover nothing exactly are compared as if each index had its greatest range."""
 
-    def rest(trace: Trace) -> Trace:
-        return evolve(trace, reaches=tuple(reach for reach in trace.reaches if reach.tensor not in covered))
-
-    others = [evolve(patch, traces=tuple(map(rest, patch.traces))) for patch in patches]
+    others = without(patches, covered)
     reaches = [reach for patch in others for trace in patch.traces for reach in trace.reaches]
     written = {reach.tensor for reach in reaches if reach.value is not None}
     for reach in reaches:
