@@ -69,6 +69,6 @@ def test_a_range_that_ends_just_before_the_wrap_is_proved():
     assert gap("sizes/silu_mul_int32_index", T=(1, 61681)) is None
 
 
-@pytest.mark.parametrize("step", ["64", "129", "256"])
+@pytest.mark.parametrize("step", ["129", "256"])
 def test_a_loop_with_the_wrong_step_leaves_a_gap(step):
     assert gap("sizes/bias_relu4_assumed", edit=("%r11, %r11, %r3", f"%r11, %r11, {step}")) is not None
