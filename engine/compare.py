@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from attrs import define
+from attrs import define, evolve
 
 from equikern.engine.contents import Contents, ravel
 from equikern.engine.goals import Goal, Vacuous
 from equikern.engine.problem import Problem
 from equikern.engine.search import reaches
 from equikern.engine.steps import After, Assigned, Launched, specialised
+from equikern.engine.writers import is_scattered
 from equikern.ir.source import Span
 from equikern.ir.types import Type
 from equikern.semantics import lanes, rewrite, values
@@ -55,7 +56,10 @@ class Discrepancy(Exception):
 def compare(problem: Problem, buffer: Buffer, ours: Contents, theirs: Contents | None) -> None:
     """Raises `Discrepancy`. With no other side, the claim is only that nothing is left as garbage."""
     problem.proof.progress(f"comparing {buffer.name}")
-    for stretch in _stretches(buffer, ours):
+    scattered = any(_scatters(side, buffer) for side in (ours, theirs))
+    for stretch in _stretches(buffer, ours, scattered):
+        if scattered:  # cases would multiply with each index
+            stretch = stretch._replace(case=evolve(stretch.case, splits_data=False))
         read = functools.partial(_both_sides, buffer, stretch, ours, theirs)
         for case, (offset, mine, other) in explore(stretch.case, read):
             problem.proof.tick(f"comparing {buffer.name}")
@@ -66,7 +70,13 @@ def compare(problem: Problem, buffer: Buffer, ours: Contents, theirs: Contents |
                 _decide(problem, buffer, Stretch(case, offset, stretch.size), mine, other)
 
 
-def _stretches(buffer: Buffer, contents: Contents) -> Iterator[Stretch]:
+def _scatters(contents: Contents | None, buffer: Buffer) -> bool:
+    if isinstance(contents, Launched) and is_scattered(contents.patches, buffer.name):
+        return True
+    return isinstance(contents, After) and _scatters(contents.before, buffer)
+
+
+def _stretches(buffer: Buffer, contents: Contents, scattered: bool) -> Iterator[Stretch]:
     """Stretches that cover the tensor. Stores are in bounds and do not meet, so a launch covers it if they add up."""
     last = True
     while isinstance(contents, After):
@@ -79,15 +89,15 @@ def _stretches(buffer: Buffer, contents: Contents) -> Iterator[Stretch]:
             return
         last, contents = last and not contents.writes(buffer.name), contents.before
     if buffer.count:
-        yield _whole(buffer)
+        yield _whole(buffer, math.prod(buffer.shape[1:][-1:]) if scattered else LANES)
 
 
-def _whole(buffer: Buffer) -> Stretch:
-    """The inner axes as lanes, and the outer ones as symbols."""
+def _whole(buffer: Buffer, most: int) -> Stretch:
+    """The inner axes as at `most` so many lanes, and the outer ones as symbols."""
     index: list[Affine] = []
     size, widths = 1, []
     for extent in reversed(buffer.shape):
-        widths.append(extent if size * extent <= LANES else math.gcd(extent, LANES // 64) if size == 1 else 1)
+        widths.append(extent if size * extent <= most else math.gcd(extent, most // 64 or 1) if size == 1 else 1)
         size *= widths[-1]
     inner = np.unravel_index(np.arange(size), widths[::-1]) if widths else ()
     for axis, (extent, width, lane) in enumerate(zip(buffer.shape, widths[::-1], inner, strict=True)):
@@ -103,7 +113,7 @@ def _both_sides(
     number = stretch.offset if case is stretch.case else specialised(stretch.offset, case, 64)
     offset = values.as_number(number, 64)
     assert offset is not None
-    other = theirs and theirs.read(semantics, buffer, offset, stretch.size)
+    other = theirs.read(semantics, buffer, offset, stretch.size) if theirs else None
     if stretch.value is None:
         mine = ours.read(semantics, buffer, offset, stretch.size)
     else:
@@ -157,6 +167,7 @@ def _decide(problem: Problem, buffer: Buffer, stretch: Stretch, mine: Terms, oth
         for number, goal in enumerate(goals(bundles.firsts))
     ]
     partial = bool(case.given) or any(symbol.kind is Kind.DATA for symbol in case.cuts)
+    partial |= any(buffer.held is not None for buffer in problem.buffers.values())
     for goal in () if partial else classes:
         if goal.other.template.taint & Taint.UNDEFINED and not problem.satisfy(goal.given, case, "reading the spec"):
             raise Vacuous(goal)

@@ -117,6 +117,8 @@ class Initial:
     def read(self, semantics: Symbolic, buffer: Buffer, offset: Affine, size: int) -> Value:
         if buffer.init is not None:
             value: Value = buffer.init
+        elif buffer.held is not None and (known := _held(semantics.case, buffer, offset)) is not None:
+            value = known
         elif buffer.name in self.promoted:
             value = _symbols(semantics.case, buffer, offset)
         else:
@@ -129,6 +131,8 @@ class Initial:
     def read_at(self, semantics: Symbolic, buffer: Buffer, offset: Terms) -> Value:
         if not is_dense(buffer):
             raise Stuck(f"the view {buffer.name} is read at an index that is computed from data")
+        if buffer.held is not None:
+            raise Stuck(f"{buffer.name} is read at an index that is computed from other data")
         head = Input(buffer.dtype.type, buffer.name, buffer.axis, garbage=is_garbage(buffer))
         if buffer.init is not None:
             return buffer.init
@@ -153,6 +157,19 @@ def _inputs(buffer: Buffer, offset: Affine, garbage: bool) -> Value:
         offsets = offset.offset if members is None else pick(offset.offset, members)
         pieces.append((members, lanes.reading(head, offsets)))
     return values.merge(offset.size, pieces, buffer.dtype.type.bits)
+
+
+def _held(case: Case, buffer: Buffer, offset: Affine) -> Value | None:
+    """None unless all these elements are known. An offset outside the tensor is that of a lane which does not act."""
+    assert buffer.held is not None
+    low, high = case.interval(offset)
+    if np.any(low != high):
+        case.pin(offset.symbols)
+    elements = np.array(buffer.held, object).take(np.atleast_1d(low), mode="clip")
+    if None in elements:
+        return None
+    number = int(elements[0]) if (elements == elements[0]).all() else elements.astype(np.int64)
+    return wrapped(number, buffer.dtype.type.bits)
 
 
 def _symbols(case: Case, buffer: Buffer, offset: Affine) -> Value:

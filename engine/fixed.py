@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from attrs import evolve
 
 from equikern.backends import race
-from equikern.engine.causes.bounds import short_count, skipping_guard
+from equikern.engine.causes.bounds import last_store, short_count, skipping_guard
 from equikern.engine.causes.overflow import as_overflow
 from equikern.engine.causes.trail import Trail
 from equikern.engine.compare import Discrepancy, compare
-from equikern.engine.contents import Contents, Initial, Promote
+from equikern.engine.contents import Contents, Promote
 from equikern.engine.floats.audit import audited
 from equikern.engine.goals import Unmet, Vacuous
 from equikern.engine.options import Options
@@ -23,6 +23,7 @@ from equikern.engine.replay import replay_discrepancy, replay_fault, watch_ends
 from equikern.engine.safety import Fault
 from equikern.engine.steps import Assigned, run_steps
 from equikern.engine.sync.schedules import Schedules
+from equikern.engine.tables import Table, table_of
 from equikern.ir.contract import Contract, Launch, Role, Semantics
 from equikern.ir.source import Span, Stuck
 from equikern.semantics.cases import Case
@@ -33,6 +34,7 @@ from equikern.semantics.symbolic import Concrete, Symbolic
 from equikern.semantics.terms import Input
 
 _SECOND_OPINION = 2.0  # seconds, at the least, for the kernel with wider integers
+_PER_CONTENT = 0.004  # seconds that symbols are tried for, for each content of the offsets that they stand for
 _OPENERS = {*"a an at it lanes no the there thread threads time too what whether which".split()}  # noqa: SIM905
 
 
@@ -56,27 +58,67 @@ def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, pr
 def _attempt(contract: Contract, sizes: Mapping[str, int], options: Options, proof: Proof) -> tuple[Outcome, Trail]:
     race.forget()
     with verification():
-        initial, schedules = Initial(), Schedules(hostile=True)
+        trail = Trail()
+        try:
+            outcome, trail = _for_all_data(Problem(contract, sizes, options, proof))
+        except Vacuous:
+            detail = "An element of the output is defined on no input, so nothing would be proved."
+            outcome = Outcome(Kind.VACUOUS, detail, "vacuous", Witness(sizes))
+        except Unmet:
+            outcome = Outcome(Kind.VACUOUS, "No input meets `requires`.", "vacuous", Witness(sizes))
+        except Stuck as stuck:
+            outcome = unknown(stuck)
+        notes = {**proof.notes, **outcome.notes}
+        return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas), notes=notes), trail
+
+
+def _for_all_data(problem: Problem) -> tuple[Outcome, Trail]:
+    """With symbols for the integers that steer the kernel, and failing that with each content that they can have."""
+    proof, deadline = problem.proof, problem.proof.deadline
+    try:
         while True:
-            problem = Problem(contract, sizes, options, proof, initial)
             try:
-                problem.schedules = schedules
-                outcome = _settle(problem)
-                if outcome.kind is Kind.PROVED and schedules.advance():
-                    continue
+                return _for_all_schedules(problem)
+            except Promote as promotion:
+                problem = problem.again(promotion.applied(problem.initial))
+                proof.deadline = deadline
+                if any(problem.buffers[name].sorted for name in problem.initial.promoted) and (
+                    table := table_of(problem)
+                ):
+                    proof.deadline = min(deadline, time.monotonic() + table.count * _PER_CONTENT)
+    except Stuck:
+        proof.deadline = deadline
+        if time.monotonic() > deadline or not (table := table_of(problem)):
+            raise
+    finally:
+        proof.deadline = deadline
+    return _for_each_content(table)
+
+
+def _for_each_content(table: Table) -> tuple[Outcome, Trail]:
+    found, initial = None, table.problem.initial
+    for problem in table.problems():
+        while True:
+            try:
+                found = _for_all_schedules(problem.again(initial))
+                break
             except Promote as promotion:
                 initial = promotion.applied(initial)
-                continue
-            except Vacuous:
-                detail = "An element of the output is defined on no input, so nothing would be proved."
-                outcome = Outcome(Kind.VACUOUS, detail, "vacuous", Witness(sizes))
-            except Unmet:
-                outcome = Outcome(Kind.VACUOUS, "No input meets `requires`.", "vacuous", Witness(sizes))
-            except Stuck as stuck:
-                outcome = unknown(stuck)
-            notes = {**proof.notes, **outcome.notes}
-            outcome = evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas), notes=notes)
+        if found[0].kind is not Kind.PROVED:
+            break
+    if found is None:
+        raise Unmet
+    return found
+
+
+def _for_all_schedules(problem: Problem) -> tuple[Outcome, Trail]:
+    schedules = Schedules(hostile=True)
+    while True:
+        problem.schedules = schedules
+        outcome = _settle(problem)
+        if outcome.kind is not Kind.PROVED or not schedules.advance():
             return outcome, problem.trail
+        problem = problem.again(problem.initial)
 
 
 def unknown(stuck: Stuck) -> Outcome:
@@ -113,6 +155,9 @@ def _settle(problem: Problem) -> Outcome:
 
 def _unsafe(problem: Problem, suspected: Fault, in_reference: bool) -> Outcome:
     fault = replay_fault(suspected, suspected.point)
+    if fault is None and not problem.contract.requires:  # stores of equal values do not race, and zeros are equal
+        inputs = evolve(suspected.point.inputs, style=Style.ORDINARY, styles={})
+        fault = replay_fault(suspected, evolve(suspected.point, inputs=inputs))
     if fault is None:
         span = suspected.events[-1].span if suspected.events else None
         raise Stuck(f"it may be that {suspected.detail}, but no replay shows it", span)
@@ -147,7 +192,7 @@ def _counterexample(problem: Problem, found: Discrepancy, ours: Contents, theirs
         digits = 17 if f"{mismatch.kernel_value:.9g}" == f"{mismatch.spec_value:.9g}" else 9
         detail = f"{element} is {mismatch.kernel_value:.{digits}g} where the {other} has "
         detail += f"{mismatch.spec_value:.{digits}g}."
-    suspect = _suspect(problem, found, ours) or found.suspect
+    suspect = _suspect(problem, found, ours)
     return Outcome(Kind.COUNTEREXAMPLE, detail, fault, witnesses[0], witnesses[-1], suspect)
 
 
@@ -163,7 +208,7 @@ def _is_untouched(problem: Problem, found: Discrepancy) -> bool:
 
 
 def _suspect(problem: Problem, found: Discrepancy, ours: Contents) -> Span | None:
-    """An instruction on integers that accounts for the discrepancy."""
+    """An instruction on integers that accounts for the discrepancy, else the one on floats that the decider blames."""
     trail, tensor, point = problem.trail, found.buffer.name, found.points[0]
     steps = problem.contract.steps if found.unwritten in (None, ours) else problem.contract.other
     launches = [step for step in steps if isinstance(step, Launch)]
@@ -172,7 +217,7 @@ def _suspect(problem: Problem, found: Discrepancy, ours: Contents) -> Span | Non
         return skipping_guard(launches, tensor, trail)
     if not found.buffer.dtype.type.is_float:  # only the interpreter sees data wrap
         watch_ends(ours, point, Concrete)
-    return short_count(launches, trail)
+    return short_count(launches, trail) or found.suspect or last_store(launches, tensor)
 
 
 def _sentence(text: str) -> str:

@@ -20,6 +20,8 @@ from equikern.semantics import rewrite
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, Part, Split
 from equikern.semantics.evaluate import Point
+from equikern.semantics.inputs import is_row_major
+from equikern.semantics.substitution import within_data
 from equikern.semantics.symbols import Kind, Poly, Symbol, poly, substitute, symbols_of
 from equikern.semantics.terms import TRUE, Term
 from equikern.semantics.values import index_term
@@ -71,6 +73,8 @@ def _meeting(problem: Problem, a: _Touch, b: _Touch) -> Meeting | None:
     others_only = a.patch is b.patch and (a.reach.base == b.reach.base or a.trace != b.trace)
     if others_only and not a.patch.symbols:
         return None
+    if (keyed := _by_key(problem, a, b)) and _meeting(problem, *keyed) is None:
+        return None
     linear = not any(depends_on_data(t.reach) or any(len(m) > 1 for m, _ in t.reach.base) for t in (a, b))
     for left, right in itertools.product(a.reach.lattices, b.reach.lattices):
         if linear and others_only and a.reach.base == b.reach.base:
@@ -82,6 +86,34 @@ def _meeting(problem: Problem, a: _Touch, b: _Touch) -> Meeting | None:
         if found:
             return Meeting(_blocks(a, found[0], b, found[1]), problem.completed(a.case))
     return None
+
+
+def _by_key(problem: Problem, a: _Touch, b: _Touch) -> tuple[_Touch, _Touch] | None:
+    """Where distinct elements pick rows, two accesses share a row just if they read the same element.
+
+    So they meet only if they would with each element's own index in its place.
+    """
+    keys, rests = [], []
+    for touch in a, b:
+        data = [(m, step) for m, step in touch.reach.base if any(symbol.kind is Kind.DATA for symbol in m)]
+        if len(data) != 1 or len(data[0][0]) > 1 or (index := data[0][0][0].index) is None:
+            return None
+        rest = poly(term for term in touch.reach.base if term not in data)
+        keys.append((data[0][0][0].name, data[0][1]))
+        rests.append((rest, index, touch.case.hull(Affine.of_poly(rest, touch.reach.offsets))))
+    (name, step), ends = keys[0], [end for _, _, hull in rests for end in hull]
+    if keys[0] != keys[1] or not problem.buffers[name].distinct or max(ends) - min(ends) >= abs(step):
+        return None
+    if not is_row_major(problem.buffers[name]):
+        return None
+    places = [Affine.of_poly(rest) + Affine.of_poly(index) * step for rest, index, _ in rests]
+    a, b = (
+        touch._replace(
+            reach=Reach(touch.reach.tensor, Affine(place.terms).at(0), touch.reach.offsets + place.offset, None)
+        )
+        for touch, place in zip((a, b), places, strict=True)
+    )
+    return a, b
 
 
 Values = Mapping[Symbol, int]
@@ -129,12 +161,13 @@ def _by_solver(problem: Problem, a: _Touch, b: _Touch, others_only: bool) -> Mee
         steps = (((Symbol("offset", Kind.AXIS, low, high),), step) for step, low, high in lattice.strides)
         return poly((*base, *steps, ((), lattice.start)))
 
-    own = {symbol for symbol in symbols_of(b.reach.base) if symbol.digit}.union(b.patch.symbols)
+    mentioned = symbols_of(b.reach.base).union(*(symbols_of(value) for value in _data_values(b.case).values()))
+    own = {symbol for symbol in mentioned | within_data(mentioned) if symbol.digit}.union(b.patch.symbols)
     twins = {symbol: Symbol(f"{symbol}'", symbol.kind, *b.case.limits(symbol)) for symbol in own}
     renaming = {symbol: poly([((twin,), 1)]) for symbol, twin in twins.items()}
     renamed = b.case.refined(Split(None, []), Part(renaming))
     data = {symbol: ends for symbol, ends in renamed.bounds.items() if symbol.index is not None}
-    case = Case({**data, **a.case.bounds})
+    case = Case({**data, **a.case.bounds}, {**_data_values(renamed), **_data_values(a.case)})
     apart = TRUE
     if others_only:
         apart = rewrite.any_of(rewrite.negate(equal(poly([((s,), 1)]), renaming[s])) for s in b.patch.symbols)
@@ -147,3 +180,7 @@ def _by_solver(problem: Problem, a: _Touch, b: _Touch, others_only: bool) -> Mee
         return None
     ours = {symbol: point.value(symbol) for symbol in a.patch.symbols}
     return Meeting(_blocks(a, ours, b, {symbol: point.value(twin) for symbol, twin in twins.items()}), point)
+
+
+def _data_values(case: Case) -> dict[Symbol, Poly]:
+    return {symbol: value for symbol, value in case.values.items() if symbol.index is not None}

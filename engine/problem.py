@@ -54,6 +54,13 @@ class Problem:
         self.trail = Trail()  # what replays have seen
         self._pointers: dict[str, Symbol] = {}
 
+    def again(self, initial: Initial) -> Problem:
+        """The same problem from the start. Where contents are taken one by one, what has been proved is kept."""
+        problem = Problem(self.contract, self.sizes, self.options, self.proof, initial)
+        if any(buffer.held is not None for buffer in self.buffers.values()):
+            problem.buffers, problem.decider = self.buffers, self.decider
+        return problem
+
     def number(self, expression: Expr) -> int:
         return int(evaluate(expression, self.sizes))
 

@@ -26,7 +26,8 @@ MAX_CASES = 20_000
 FEW_VALUES = 64  # a range this short that keeps being cut is taken one value at a time
 MAX_SPLIT_DATA = 3  # cases multiply with each element of data that is split; further ones stay symbolic
 MAX_GIVEN = 8  # conditions on data that one case may be split by
-MAX_DATA_RANGE = 4096  # nor is one split that has more values than this
+MAX_DATA_RANGE = 4096  # nor is one split that has more values than this,
+WIDE_CUTS = 3  # but for so many cuts at which all lanes change together
 
 
 @frozen
@@ -61,6 +62,7 @@ class Case:
     given: tuple[Term, ...] = ()
     cuts: tuple[Symbol, ...] = ()
     point: Point | None = None
+    splits_data: bool = field(default=True, kw_only=True)
 
     def limits(self, symbol: Symbol) -> tuple[int, int]:
         if self.point and (symbol.kind is not Kind.AXIS or symbol in self.point.symbols):  # a spec has axes of its own
@@ -173,6 +175,8 @@ class Case:
             return number
         turns = (least - start) >> bits
         if (most - start) >> bits > turns + 2:
+            if bits >= 32 and any(max(map(abs, extremes(c))) >> bits - 8 for c in number.terms.values()):
+                raise Undecided("an integer wraps all the time, as a hash does")
             return self.divide(number - start, 1 << bits)[1] + start
         number -= turns << bits
         for _ in range(2):
@@ -184,8 +188,8 @@ class Case:
         symbol = self._choose({(symbol,): 1 for symbol in symbols})
         self._split_range(symbol, [])
 
-    def _choose(self, terms: Mapping[Monomial, Coefficient]) -> Symbol:
-        """The symbol that moves a sum the most, if splitting can settle the sum."""
+    def _choose(self, terms: Mapping[Monomial, Coefficient], at_once: bool = False) -> Symbol:
+        """The symbol that moves a sum the most, if splitting can settle the sum. One cut may do so `at_once`."""
         spread: dict[Symbol, int] = {}
         for monomial, coefficient in terms.items():
             low, high = self._range(monomial)
@@ -194,19 +198,20 @@ class Case:
                     spread[symbol] = spread.get(symbol, 0) + (high - low) * max(map(abs, extremes(coefficient)))
         data = {symbol.root for symbol in spread if symbol.kind is Kind.DATA}
         split_data = {symbol.root for symbol in self.cuts if symbol.kind is Kind.DATA}
+        at_once = at_once and sum(symbol.root in data for symbol in self.cuts) < WIDE_CUTS
         if (
             not spread
             or any(symbol.kind in (Kind.POINTER, Kind.TRIP) for symbol in spread)
             or len(data) > 1
-            or any(symbol.high - symbol.low > MAX_DATA_RANGE for symbol in data)
-            or (data and len(data | split_data) > MAX_SPLIT_DATA)
+            or any(symbol.high - symbol.low > MAX_DATA_RANGE and not at_once for symbol in data)
+            or (data and len(data | split_data) > MAX_SPLIT_DATA * self.splits_data)
         ):
             raise Undecided(f"an integer depends on {', '.join(sorted(map(repr, spread))[:4])}")
         return max(spread, key=spread.__getitem__)
 
     def _split_at_zero(self, number: Affine) -> NoReturn:
         """Cut off the ends of a symbol's range on which every lane's sign is settled."""
-        symbol = self._choose(number.terms)
+        symbol = self._choose(number.terms, _is_plain(number))
         slope = number.terms.get((symbol,))
         if not isinstance(slope, int) or sum(symbol in monomial for monomial in number.terms) > 1:
             self._split_range(symbol, [])
@@ -224,7 +229,7 @@ class Case:
         raise Split(symbol, [_within(symbol, first, after - 1) for first, after in itertools.pairwise(edges)])
 
     def _split_for_division(self, rest: Affine, divisor: int) -> NoReturn:
-        symbol = self._choose(rest.terms)
+        symbol = self._choose(rest.terms, _is_plain(rest))
         slope = Affine({m: c for m, c in rest.terms.items() if symbol in m}).step
         period = divisor // math.gcd(slope, divisor)
         low, high = self.limits(symbol)
@@ -247,6 +252,12 @@ class Case:
         whole = Part({symbol: poly([((quotient,), period), ((remainder,), 1)])})
         ends = [(low, first * period - 1), ((last + 1) * period, high)]
         raise Split(symbol, [whole, *(_within(symbol, *end) for end in ends if end[0] <= end[1])])
+
+
+def _is_plain(number: Affine) -> bool:
+    """Whether it is linear in one symbol, and the same in all lanes."""
+    alike = all(len(set(extremes(c))) == 1 for c in (number.offset, *number.terms.values()))
+    return alike and [len(monomial) for monomial in number.terms] == [1]
 
 
 def _within(symbol: Symbol, low: int, high: int) -> Part:

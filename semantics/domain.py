@@ -35,6 +35,7 @@ class Buffer:
     align: int = 256
     distinct: bool = False
     sorted: bool = False
+    held: tuple[int | None, ...] | None = None  # the elements, while one content of a small tensor is taken by itself
 
     @property
     def count(self) -> int:

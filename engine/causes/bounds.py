@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 
 from equikern.engine.causes.slices import Slices
@@ -36,6 +37,12 @@ def skipping_guard(launches: list[Launch], tensor: str, trail: Trail) -> Span | 
     return None
 
 
+def last_store(launches: list[Launch], tensor: str) -> Span | None:
+    """Where nothing is computed, it is the places that are wrong."""
+    stores = (store for launch in reversed(launches) for store in _stores(launch, Slices(launch.kernel), tensor))
+    return next((store.span for store in stores), None)
+
+
 def _is_logic(instruction: Instruction) -> bool:
     return all(operand.type == BOOL for operand in instruction.operands)
 
@@ -45,12 +52,21 @@ def _from_outside(instructions: list[Instruction]) -> bool:
 
 
 def _floors(slices: Slices, trail: Trail) -> Iterator[Span]:
-    """Divisions that some condition rests on, of a size to which nothing was added to make them round up."""
-    for division in slices.behind(slices.conditions()) if trail.inexact else ():
-        if (division.span, division.operation) in trail.inexact:
+    """Divisions that some condition rests on, of a size to which nothing was added to make them round up.
+
+    One that never ran counts last: compilers test whether a quotient is zero before they compute it.
+    """
+    divisions = [i for i in slices.behind(slices.conditions()) if i.operation.op in (Op.DIV, Op.SHR, Op.MULHI)]
+    for wanted, division in itertools.product((True, None), divisions):
+        if trail.inexact.get((division.span, division.operation)) is wanted:
             dividend = slices.behind(division.operands[:1])
             sums = [i for i in dividend if i.operation.op in (Op.ADD, Op.SUB)]
-            if _from_outside(dividend) and not any(isinstance(x, Immediate) for i in sums for x in i.operands):
+            shared = not any(str(i.operation.data).startswith(("thread.", "lane")) for i in dividend)
+            if (
+                shared
+                and _from_outside(dividend)
+                and not any(isinstance(x, Immediate) for i in sums for x in i.operands)
+            ):
                 yield division.span
 
 

@@ -33,7 +33,7 @@ _EXACT: dict[Op, Callable[..., Any]] = {
 class Trail:
     wraps: dict[Site, int] = field(factory=dict)  # in order, each with a result that did not fit
     truths: dict[Site, set[bool]] = field(factory=lambda: defaultdict(set))  # of the comparisons
-    inexact: dict[Site, None] = field(factory=dict)  # divisions that dropped a remainder, alike in all lanes
+    inexact: dict[Site, bool] = field(factory=dict)  # whether a division dropped a remainder, alike in all lanes
     sides: tuple[Term, Term] | None = None  # the element that differs, from the kernel and from the other side
 
     def watching(self, semantics: type[Symbolic]) -> type[Symbolic]:
@@ -75,11 +75,12 @@ class Trail:
 
     def _note_remainder(self, site: Site, result: Any, *operands: Any) -> bool:
         (a, b), op = operands, site[1].op
-        if not isinstance(a, int) or not isinstance(b, int):
+        if np.min(a) != np.max(a) or np.min(b) != np.max(b):
+            self.inexact[site] = False
             return False
-        if op is Op.MULHI or (b and a % b if op is Op.DIV else b < 31 and a % (1 << b)):
-            self.inexact[site] = None
-        return site not in self.inexact
+        a, b = int(np.min(a)), int(np.min(b))
+        self.inexact[site] = bool(op is Op.MULHI or (b and a % b if op is Op.DIV else b < 31 and a % (1 << b)))
+        return not self.inexact[site]
 
     def _note_wrap(self, site: Site, result: Any, *operands: Any) -> bool:
         operation = site[1]

@@ -24,7 +24,7 @@ def widened(kernel: Kernel, wraps: Container[Site], arguments: Mapping[str, int]
     slices = Slices(kernel)
     scope = slices.behind([*slices.addresses(), *slices.conditions()]) if indices_only else slices.instructions
     wide = {i.results[0] for i in scope if (i.span, i.operation) in wraps or _argument(i, arguments) is not None}
-    carriers = [i for i in scope if i.operation.op in _CARRY and 1 < i.results[0].type.bits < 64]
+    carriers = [i for i in scope if i.operation.op in _CARRY and 1 < i.results[0].type.bits < 64 and not _is_sign(i)]
     while fresh := {i.results[0] for i in carriers if not wide.isdisjoint(i.operands)} - wide:
         wide |= fresh
     if not wide:
@@ -35,6 +35,12 @@ def widened(kernel: Kernel, wraps: Container[Site], arguments: Mapping[str, int]
         for block in kernel.blocks
     ]
     return evolve(kernel, blocks=tuple(blocks))
+
+
+def _is_sign(instruction: Instruction) -> bool:
+    """Whether it takes the sign bit, wherever that is."""
+    count = instruction.operands[-1] if instruction.operation.op is Op.SHR else None
+    return isinstance(count, Immediate) and count.bits == instruction.results[0].type.bits - 1
 
 
 def _argument(instruction: Instruction, arguments: Mapping[str, int]) -> int | None:
@@ -70,6 +76,10 @@ class _Rewriter:
             emit(plain(op, BOOL, I64, is_signed), result, *map(wide, old.operands))
         elif result and op is Op.EXTEND and reads_twin and result.type.bits == 64:
             emit(plain(Op.COPY, I64), result, wide(old.operands[0]))
+        elif result and reads_twin and _is_sign(old):
+            twin = twins.get(result) or Register(f"wide {next(self._numbers)}", I64)
+            emit(plain(op, I64, None, is_signed), twin, wide(old.operands[0]), Immediate(63, I64))
+            emit(Operation(Op.EXTRACT, result.type, I64, data=0), result, twin)
         elif result and result in twins and (op in _CARRY or (op is Op.EXTRACT and not operation.data)):
             same = plain(Op.COPY, I64) if op is Op.EXTRACT else plain(op, I64, None, is_signed)
             twin = emit(same, twins[result], *map(wide, old.operands))

@@ -177,6 +177,7 @@ class _Witnesses:
         for axis in self._space.varying:
             right = next((n for n in range(2, 1025) if self._rule.holds(moved(sizes, axis, n))), 0)
             wishes = [wish for wish in (2 * right + 5, probes.ORDINARY, 7, 3) if wish > sizes[axis]]
+            wishes = wishes or [sizes[axis] + probes.ORDINARY] * (sizes[axis] < 4096)
             larger = (self._space.near(moved(sizes, axis, wish), axis) for wish in sorted(wishes, reverse=True))
             sizes = next(filter(self._fails, larger), None) or sizes
         return sizes

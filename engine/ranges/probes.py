@@ -36,8 +36,8 @@ def round_values(contracts: Iterable[Contract]) -> list[int]:
 
 def telling(space: Space, rounds: Sequence[int]) -> Iterator[Sizes | None]:
     """First all sizes alike, then each alone."""
-    yield from (everywhere(space, value) for value in (*rounds, *_RAGGED[:3]))
     yield highest(space)
+    yield from (everywhere(space, value) for value in (*rounds, *_RAGGED[:3]))
     least, bases = space.least, (space.least, everywhere(space, rounds[0]))
     for axis in space.varying if least else ():
         values = space.values(axis)
@@ -55,10 +55,11 @@ def challenges(space: Space, rule: Rule, samples: Sequence[Sizes]) -> Iterator[S
     for (good, _), axis in itertools.product(sides.values(), space.varying):
         for base in good[:1]:
             yield from _along(space, base, axis, space.values(axis)[0], base[axis] // 2, base[axis] // 3)
-    for (good, bad), axis in itertools.product(sides.values(), space.varying):
+    for (test, (good, bad)), axis in itertools.product(sides.items(), space.varying):
         low, high = space.values(axis)[0], space.values(axis)[-1]
         for base in good[:1]:
             n = base[axis]
+            yield from _along(space, base, axis, *(n + test.modulus // p for p in (2, 3, 5) if test.modulus % p == 0))
             yield from _along(space, base, axis, n + 1, 2 * n, 3 * n, 2 * n - 1, 33 * n, high - high % max(n, 1))
         for base in bad[:1] if len(space.varying) > 1 else ():
             yield from _along(space, base, axis, low, 256, low + 1)

@@ -26,6 +26,7 @@ class Test:
     cost: float
     bounded: tuple[int, ...] = ()
     opposite: Expr | None = None
+    modulus: int = 0
 
     def negated(self) -> Test:
         expr, cost = self.opposite or negation(self.expr), self.cost + (0.01 if self.bounded else 0.5)
@@ -75,6 +76,12 @@ def roundest(low: int, high: int) -> int:
     return high & -(1 << max(((low - 1) ^ high).bit_length() - 1, 0)) if low > 0 else min(high, 0)
 
 
+def _edge(below: int, above: int) -> int:
+    """The last number on the lower side: a round one, or the one before it."""
+    last, first = roundest(below, above - 1), roundest(below + 1, above)
+    return first - 1 if first & -first > last & -last else last
+
+
 def fit(space: Space, good: Sequence[Sizes], bad: Sequence[Sizes]) -> Rule | None:
     if not good:
         return Rule()
@@ -113,11 +120,11 @@ def _bounds(
     expr: Expr, axes: tuple[int, ...], kept: Sequence[int], others: Sequence[int], ends: tuple[int, ...]
 ) -> Iterator[Test]:
     if above := [value for value in others if value > kept[-1]]:
-        high = roundest(kept[-1], above[0] - 1)
+        high = _edge(kept[-1], above[0])
         at_most = truth("eq" if high == ends[0] else "le", expr, high)
         yield Test(at_most, lambda sizes: product(sizes, axes) <= high, 1, axes, truth("lt", high, expr))
     if below := [value for value in others if value < kept[0]]:
-        low = roundest(below[-1] + 1, kept[0])
+        low = _edge(below[-1], kept[0]) + 1
         under = truth("eq" if low - 1 == ends[0] else "le", expr, low - 1)
         yield Test(truth("le", low, expr), lambda sizes: product(sizes, axes) >= low, 1.05, axes, under)
 
@@ -125,7 +132,8 @@ def _bounds(
 def _remainders(expr: Expr, axes: tuple[int, ...], kept: Sequence[int]) -> Iterator[Test]:
     def congruence(modulus: int, cost: float) -> Test:
         rest = kept[0] % modulus
-        return Test(truth("eq", number("mod", expr, modulus), rest), lambda s: product(s, axes) % modulus == rest, cost)
+        test = truth("eq", number("mod", expr, modulus), rest)
+        return Test(test, lambda sizes: product(sizes, axes) % modulus == rest, cost, modulus=modulus)
 
     divisor, period, multiple = math.gcd(*kept), math.gcd(*(value - kept[0] for value in kept)), math.lcm(*kept)
     if divisor > 1:

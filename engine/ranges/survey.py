@@ -62,8 +62,9 @@ class Survey:
         return outcome
 
     def probe(self, sizes: Sizes) -> Outcome | None:
-        """The outcome, if it comes about as quickly as others have. Nothing above sizes that were too slow is tried."""
-        if sizes not in self.outcomes and not any(all(map(int.__le__, slow, sizes)) for slow in self._too_slow):
+        """The outcome, if it comes about as quickly as others have. Nothing above two that were too slow is tried."""
+        slow = sizes in self._too_slow or sum(all(map(int.__le__, slow, sizes)) for slow in self._too_slow) > 1
+        if sizes not in self.outcomes and not slow:
             left = self.proof.deadline - time.monotonic()
             patience = max(_GLANCE, 4 * self.pace, *self._seconds[:1]) if self._seconds else left / 2
             if left > 0:

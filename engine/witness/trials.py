@@ -58,7 +58,7 @@ class Trials:
 
     def likely(self) -> list[Point]:
         """What is worth trying before a solver is started."""
-        return self.styled() + self._admitted(itertools.islice(self._at_constants(), 16))
+        return self.styled() + self._admitted([*self._masked(), *itertools.islice(self._at_constants(), 16)])
 
     def contrived(self) -> Iterator[Point]:
         """The terms' own constants, in turn with mixtures at random."""
@@ -147,6 +147,17 @@ class Trials:
             elif isinstance(head, Ideal) and isinstance(head.value, Fraction) and abs(head.value) < 2**1023:
                 found.append(float(head.value))
         return [value for value in dict.fromkeys(found) if math.isfinite(value)][:_MOST_CONSTANTS]
+
+    def _masked(self) -> Iterator[Point]:
+        """All that is read of a tensor infinite but for its last or its first element, so that whole tiles are."""
+        ends = [(buffer, end) for buffer in self.buffers for end in buffer.range or () if abs(end) == math.inf]
+        for start, (buffer, end) in itertools.product(self.ordinary()[:1] if ends else (), ends):
+            offsets, bits = (
+                sorted(self.read(start).get(buffer.name, ())),
+                formats.nearest(buffer.dtype.type, float(end)),
+            )
+            for run in (offsets[:-1], offsets[1:]) if 1 < len(offsets) <= 4 * _MOST_PINS else ():
+                yield start.pinned({(buffer.name, offset): bits for offset in run})
 
     def _at_constants(self) -> Iterator[Point]:
         """One element at a constant or beside it; then whole tensors at it, and beyond it."""
