@@ -143,7 +143,7 @@ class _Attempt:
         target, suspect, witness = self.job.target, outcome.suspect, None
         if outcome.kind not in (Kind.PROVED, Kind.UNKNOWN):
             witness = _witness(outcome.witness or Witness({})) | {"inputs": None}
-            suspect = suspect or next((launch.kernel.span for launch in launches(contract)), Span(target.path, 0))
+            suspect = suspect or _start_of(contract)
         return Result(
             contract=target.name or target.path,
             kernel=self.stage.kernel,
@@ -165,6 +165,11 @@ class _Attempt:
     def _advance(self, **changes: Any) -> None:
         self.stage = evolve(self.stage, **changes)
         self.progress(self.stage)
+
+
+def _start_of(contract: Contract) -> Span:
+    kernels = (launch.kernel.span for launch in launches(contract))
+    return next(kernels, contract.steps[0].span if contract.steps else Span(contract.path, 0))
 
 
 def _reached(variants: Mapping[str, Contract]) -> frozenset[tuple[str, str]]:

@@ -98,7 +98,7 @@ def _confine(limits: Limits) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(2 if os.environ.get("EQUIKERN_DEBUG") else 3):
         os.dup2(nowhere, stream)
-    sys.stdin, sys.stdout, sys.stderr = (open(n, mode, closefd=False) for n, mode in enumerate("rww"))  # noqa: SIM115
+    sys.stdin, sys.stdout, sys.stderr = (open(n, mode, 1, closefd=False) for n, mode in enumerate("rww"))  # noqa: SIM115
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
     signal.alarm(int(limits.seconds) + 5)  # should the parent be gone
     ceiling = psutil.Process().memory_info().vms + (limits.megabytes << 20)

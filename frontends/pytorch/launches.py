@@ -166,10 +166,10 @@ def _record(function: Any, kernel: Any, bound: dict[str, Any], grid: Any) -> Non
     fields = {name: tuple(_fields(name, value, kernel.src.signature[name])) for name, value in bound.items()}
     call = tuple(fields[name][0] if len(fields[name]) == 1 else _constant(value) for name, value in bound.items())
     stage, suffix = ("ptx", "ptx") if target.backend == "cuda" else ("llir", "ll")
-    source = usercode.place_of(function.fn, span).file
+    source = usercode.place_of(function.fn, span)
     launch = Compiled(
-        os.path.join(os.path.dirname(source), f"{kernel.name}.{suffix}"),
-        kernel.asm[stage],
+        os.path.join(os.path.dirname(source.file), f"{kernel.name}.{suffix}"),
+        kernel.asm[stage].replace(f'"{function.fn.__code__.co_filename}"', f'"{source.file}"'),
         (x, y, z),
         facts.num_warps * target.warp_size,
         facts.shared,
@@ -177,6 +177,7 @@ def _record(function: Any, kernel: Any, bound: dict[str, Any], grid: Any) -> Non
         bool(getattr(facts, "launch_pdl", False)),
         tuple(field for own in fields.values() for field in own),
         call,
+        source,
         span,
     )
     recording.current().steps.append(launch)

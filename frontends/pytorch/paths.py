@@ -1,7 +1,7 @@
 """Every way through a function whose course depends on the sizes, or on a choice such as the autotuner's.
 
 A run has one point of the domain, which answers its questions. Where another point of its path would answer
-otherwise, that point is kept for a later run.
+otherwise, that point is kept for a later run, which starts with the guards and choices so far.
 """
 
 from __future__ import annotations
@@ -32,7 +32,6 @@ class Path:
     point: Point
     choices: tuple[int, ...] = ()  # the first ones; each later choice takes option 0
     pending: list[Path] = field(factory=list)
-    forks: set[object] = field(factory=set)  # of all runs
     guards: Cube = ()
     labels: tuple[str, ...] = ()  # of the choices made
     _known: dict[Expr, bool] = field(factory=dict)
@@ -42,13 +41,14 @@ class Path:
             answer = self._known[condition] = bool(evaluate(condition, self.point))
             taken = condition if answer else negated(condition)
             if not _is_plain(taken) and (other := self.domain.point(negated(taken), *self.guards)) is not None:
-                self._fork(condition, [(other, self._made)])
+                self._postpone(other, self._made, negated(taken))
                 self.guards += (taken,)
         return self._known[condition]
 
     def choose(self, options: list[str]) -> int:
-        self._fork(tuple(options), [(self.point, (*self._made, n)) for n in range(1, len(options))])
         if len(self.choices) == len(self.labels):
+            for other in reversed(range(1, len(options))):
+                self._postpone(self.point, (*self.choices, other))
             self.choices += (0,)
         self.labels += (options[self.choices[len(self.labels)]],)
         return self._made[-1]
@@ -57,10 +57,8 @@ class Path:
     def _made(self) -> tuple[int, ...]:
         return self.choices[: len(self.labels)]
 
-    def _fork(self, question: object, others: list[tuple[Point, tuple[int, ...]]]) -> None:
-        if (place := (self.guards, self._made, question)) not in self.forks:
-            self.forks.add(place)
-            self.pending += [Path(self.domain, point, choices, self.pending, self.forks) for point, choices in others]
+    def _postpone(self, point: Point, choices: tuple[int, ...], *further: Expr) -> None:
+        self.pending.append(Path(self.domain, point, choices, self.pending, (*self.guards, *further)))
 
 
 _running = [Path(Domain({}, ()), {})]

@@ -27,6 +27,7 @@ class Compiled:
     dependent: bool
     fields: tuple[Field, ...]
     call: tuple[Field | Constant, ...]
+    source: Span  # of the kernel's definition
     span: Span
 
 
@@ -78,7 +79,7 @@ def _step(step: Compiled | Assignment) -> Step:
     if len(step.fields) > len(kernel.parameters) or not all(parameter.optional for parameter in hidden):
         raise Stuck(f"Triton gave {kernel.name} other parameters than its arguments", step.span)
     return Launch(
-        kernel,
+        evolve(kernel, span=evolve(kernel.span, origin=step.source)),
         step.grid,
         (whole(step.threads), whole(1), whole(1)),
         tuple(((0, field),) for field in (*step.fields, *(NULL for _ in hidden))),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -10,18 +11,19 @@ import torch
 from attrs import evolve
 from torch._decomp import decomposition_table
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map
+from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
 from equikern.frontends import tensors
-from equikern.frontends.pytorch import constants, paths, recording, symbolic, usercode, views
+from equikern.frontends.pytorch import constants, recording, symbolic, usercode, views
 from equikern.frontends.pytorch.aten import RULES
 from equikern.frontends.pytorch.aten.elementwise import COMPARISONS
 from equikern.frontends.pytorch.aten.rules import Mismatch, expanded
 from equikern.frontends.pytorch.recording import stuck
 from equikern.frontends.pytorch.storage import Layout, View
 from equikern.frontends.pytorch.symbolic import example, expr_of, is_symbolic, value_of
+from equikern.frontends.tensors.promotion import DOUBLE, convert
 from equikern.ir.source import InputError, Stuck
-from equikern.ir.tensor import Element, Tensor, walk
+from equikern.ir.tensor import INDEX, Element, Tensor, walk
 from equikern.ir.types import DTYPES, TRUTH, DType
 
 _NAMES = {
@@ -34,8 +36,9 @@ TORCH_DTYPES = {ours: theirs for theirs, ours in OUR_DTYPES.items()}
 
 _WIDENED = (DTYPES["f16"], DTYPES["bf16"])  # PyTorch computes on these in f32
 _EMPTY = {"empty": 0, "empty_strided": 0, "empty_permuted": 0, "empty_like": 0, "new_empty": 1, "new_empty_strided": 1}
-_IGNORED = ("_assert_tensor_metadata", "sym_constrain_range", "sym_constrain_range_for_size", "record_stream")
-_CHECKS = ("_assert_async",)  # a program that fails one stops, and computes nothing wrong
+_MOVES = dict.fromkeys(("where", "masked_fill", "cat", "constant_pad_nd", "copy", "fill", "full_like"), True)
+# The composite operations that a rule takes whole.
+_WHOLE = ("matmul", "linear", "einsum", "scaled_dot_product_attention", "max_pool1d", "max_pool2d", "max_pool3d")
 
 
 class Random(Stuck):
@@ -69,7 +72,7 @@ class Traced(torch.Tensor):  # type: ignore[misc]
         raise stuck("a tensor is used outside the thread that is traced")
 
     def become(self, view: View) -> Traced:
-        with torch._C.DisableTorchFunction():
+        with torch._C.DisableTorchFunction(), torch._C._DisableTorchDispatch():
             self.data = Traced(view)
         self.traced_view = view
         return self
@@ -138,65 +141,45 @@ def _laid_like(model: Any, shape: Sequence[Any]) -> Layout:
     return Layout.dense(shape, sorted(range(len(shape)), key=lambda axis: -model.stride(axis)))
 
 
-def _result(model: Any, value: Tensor | Stuck, operands: Sequence[Any]) -> Traced:
-    dtype = dtype_of(model.dtype)
-    if isinstance(value, Stuck):
-        for tensor in operands:
-            [symbolic.pinned(n) for n in tensor.traced_view.layout.shape]
-        return Traced(recording.current().allocate(_laid_like(model, model.shape), dtype, value))
-    if [paths.example(extent) for extent in value.shape] != list(model.shape):
+def _result(model: Any, value: Tensor | Stuck, shape: Sequence[Any], is_scalar: bool) -> Traced:
+    if [*map(example, shape)] != list(model.shape):
         raise stuck(f"internal error: an operation's result is not of PyTorch's shape {list(model.shape)}")
-    layout = _laid_like(model, [*map(value_of, value.shape)])
-    view = recording.current().allocate(layout, dtype, expanded(tensors.cast(value, dtype), layout.extents))
-    view.storage.is_scalar = bool(operands) and all(tensor.traced_view.storage.is_scalar for tensor in operands)
+    layout, dtype = _laid_like(model, shape), dtype_of(model.dtype)
+    content = value if isinstance(value, Stuck) else expanded(tensors.cast(value, dtype), layout.extents)
+    view = recording.current().allocate(layout, dtype, content)
+    view.storage.is_scalar = is_scalar
     return Traced(view)
 
 
+def _working_type(func: Any, args: Sequence[Any], model: Any) -> DType:
+    if _lookup(COMPARISONS, func):
+        return dtype_of(torch.result_type(*map(_stand_in, args)))
+    dtype = dtype_of(model.dtype)
+    return DTYPES["f32"] if dtype in _WIDENED and _tensors_in(args) and not _lookup(_MOVES, func) else dtype
+
+
 def _computed(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any], rule: Callable[..., Any] | Stuck) -> Any:
-    """Where the result is not modelled, only what comes to depend on it is stuck."""
+    """At fixed sizes, a result that is not modelled stops only what comes to depend on it."""
     models, operands = _rehearse(func, args, kwargs), _tensors_in(args, kwargs)
-    found: list[Any] = []
-    missing = Stuck(f"the further results of {func.overloadpacket} are not modelled", usercode.here())
+    wanted = _tensors_in(models)
     try:
         if isinstance(rule, Stuck):
             raise rule
-        first = _tensors_in(models)[0].dtype
-        dtype = dtype_of(torch.result_type(*map(_stand_in, args)) if _lookup(COMPARISONS, func) else first)
-        given, options = tree_map(
-            lambda x: read(x) if isinstance(x, torch.Tensor) else x, (_completed(func, args), kwargs)
-        )
-        values = rule(
-            *given,
-            **{
-                **options,
-                "dtype": DTYPES["f32"] if dtype in _WIDENED and len(operands) and _is_arithmetic(func) else dtype,
-            },
-        )
-        found = values if isinstance(values, list) else [values]
+        given, options = tree_map_only(torch.Tensor, read, (_completed(func, args), kwargs))
+        found = rule(*given, **{**options, "dtype": _working_type(func, args, wanted[0])})
+        values = found if isinstance(found, list) else [found]
+        shapes = [[*map(value_of, value.shape)] for value in values]
+        if len(values) < len(wanted):  # the positions of a pooling's maxima
+            values.append(Stuck(f"the indices of {func.overloadpacket} are not modelled", usercode.here()))
+            shapes *= 2
     except (Stuck, InputError) as error:
-        kind = Random if isinstance(error, Random) else Stuck
-        missing = kind(error.message, error.span or usercode.here())
-        if _is_size_dependent(func, args, kwargs):
-            raise stuck(missing.message, missing.span) from None
-    results = iter(found)
-    return tree_map(lambda m: _result(m, next(results, missing), operands) if torch.is_tensor(m) else m, models)
-
-
-def _is_arithmetic(func: Any) -> bool:
-    return func.overloadpacket.__name__ not in (
-        "where",
-        "masked_fill",
-        "cat",
-        "constant_pad_nd",
-        "copy",
-        "fill",
-        *COMPARISONS,
-    )
-
-
-def _is_size_dependent(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> bool:
-    shapes = [tensor.traced_view.layout.shape for tensor in _tensors_in(args, kwargs)]
-    return not _tensors_in(func) and any(map(is_symbolic, tree_leaves((args, kwargs, shapes))))
+        if any(map(is_symbolic, tree_leaves((args, kwargs, [x.traced_view.layout.shape for x in operands])))):
+            raise
+        unknown = (Random if isinstance(error, Random) else Stuck)(error.message, error.span or usercode.here())
+        values, shapes = [unknown] * len(wanted), [list(model.shape) for model in wanted]
+    is_scalar = bool(operands) and all(x.traced_view.storage.is_scalar for x in operands)
+    results = (_result(*each, is_scalar) for each in zip(wanted, values, shapes, strict=True))
+    return tree_map_only(torch.Tensor, lambda _: next(results), models)
 
 
 def _empty(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Traced:
@@ -219,20 +202,28 @@ def _viewed(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
 
 
 def _item(tensor: Any) -> Any:
-    view = tensor.traced_view
+    view, dtype = tensor.traced_view, tensor.traced_view.storage.dtype
     if not isinstance(view.storage.content, Stuck):
         value = tensors.at(read(tensor), [expr_of(0)] * len(view.layout.shape))
         if not any(isinstance(part, Element) for part in walk([value], deep=False)):
-            number = paths.example(value)
-            [paths.pinned(part) for part in walk([value]) if isinstance(part, symbolic.Size)]
-            return (
-                float(number)
-                if tensor.dtype.is_floating_point
-                else bool(number)
-                if tensor.dtype == torch.bool
-                else int(number)
-            )
+            number = symbolic.pinned(value_of(convert(value, DOUBLE if dtype.type.is_float else INDEX)))
+            return bool(number) if dtype == TRUTH else number
     raise stuck("the code's course depends on a tensor's data")
+
+
+def _plainly(part: Callable[[Layout], Any]) -> Callable[[Any], Any]:
+    """For C++ that knows no symbolic sizes."""
+    return lambda tensor: tree_map(symbolic.pinned, part(tensor.traced_view.layout))
+
+
+_QUERIES: dict[str, Callable[..., Any]] = {
+    "_local_scalar_dense": _item,
+    "size.default": _plainly(lambda layout: layout.shape),
+    "stride.default": _plainly(lambda layout: layout.strides),
+    "numel": _plainly(lambda layout: layout.count),
+    "storage_offset": _plainly(lambda layout: layout.offset),
+    **dict.fromkeys(("_assert_tensor_metadata", "record_stream"), lambda *_, **options: None),
+}
 
 
 def store(target: Any, value: Any) -> Any:
@@ -304,13 +295,15 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             raise stuck(error.message, error.span) from None
         except (NotImplementedError, TypeError, AttributeError, AssertionError) as error:
             raise stuck(f"{func.overloadpacket} is not modelled in this use ({error!r:.200})") from error
+        except RuntimeError as error:
+            if re.search("symbolic|concrete integers|[Mm]eta", str(error)):
+                raise stuck(f"PyTorch cannot trace {func.overloadpacket} without data, or at symbolic sizes") from error
+            raise
 
     def _dispatch(self, func: Any, args: Any, kwargs: dict[str, Any]) -> Any:
         name = func.overloadpacket.__name__
-        if name in _IGNORED:
-            return None
-        if name == "_local_scalar_dense":
-            return _item(*args)
+        if query := _lookup(_QUERIES, func):
+            return query(*args, **kwargs)
         if func.namespace == "aten" and _lookup(views.VIEWS, func) and not func._schema.is_mutable:
             return _viewed(func, args, kwargs)
         if func._schema.is_mutable and (pure := _functional(func)):
@@ -337,7 +330,7 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         if self._open.count(func) > 2:
             return None
         if _is_composite(func):
-            return functools.partial(func._op_dk, torch._C.DispatchKey.CompositeImplicitAutograd)
+            return func.decompose  # type: ignore[no-any-return]
         if torch.Tag.nondeterministic_seeded in func.tags:
             return None
         if func in decomposition_table:
@@ -369,6 +362,3 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             return _computed(func, args, kwargs, error)
         except RuntimeError:
             raise error from None
-
-
-_WHOLE = ("matmul", "linear", "einsum", "scaled_dot_product_attention", "max_pool1d", "max_pool2d", "max_pool3d")
