@@ -20,12 +20,13 @@ from typing import TYPE_CHECKING
 
 from equikern.engine.decide import RealDecider
 from equikern.engine.goals import Goal
+from equikern.engine.ledger import Entry, entered
 from equikern.engine.sizes.cases import SizedCase
 from equikern.engine.sizes.folds.prover import FoldProver
 from equikern.engine.sizes.folds.sharing import Sharing
 from equikern.engine.sizes.folds.survey import survey
 from equikern.ir.source import Stuck
-from equikern.semantics.terms import FALSE, TRUE, Bundle, Fold, Input, Recurrence, Template, Term, node, templates_below
+from equikern.semantics.terms import FALSE, TRUE, Bundle, Template, Term, node
 
 if TYPE_CHECKING:
     from equikern.engine.sizes.problem import SizedProblem
@@ -43,8 +44,13 @@ class Folds:
     def prove(self, goals: Sequence[Goal], case: SizedCase) -> None:
         """Raises `Stuck` unless every goal holds, for its whole templates."""
         goals = [goal for goal in goals if goal.given != FALSE]
-        if not goals:
-            return
+        if goals:
+            entry = Entry("real", goals, self._problem.domain(case), lambda: self._decider.readings)
+            entered(self._problem.options.ledger, entry, lambda: self._prove(goals, case))
+
+    def _prove(self, goals: Sequence[Goal], case: SizedCase) -> None:
+        if not self._problem.options.level.normalises:
+            raise Stuck("a reduction of no fixed length needs the normal form")
         if self._prover is None or self._prover.case is not case:
             self._prover, self._proved = FoldProver(self._decider.prover, case), set()
         sharing = Sharing(goals, len(self._problem.buffers))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from equikern.engine.sizes.folds.gather import Gatherer
 from equikern.engine.sizes.folds.points import Mask, Piecewise, together
 from equikern.engine.sizes.folds.survey import ORDERS, survey
@@ -44,9 +42,8 @@ def hoisted(root: Term) -> Term:
             choices = {select.operands for select in _selects(term, FORK_DEPTH)}
             if tests := [test for test, a, b in choices if (test, b, a) in choices]:
                 test = max(tests, key=rank)
-                term = node(
-                    plain(Op.SELECT, term.type), (test, *(_given(term, test, arm, FORK_DEPTH) for arm in (1, 2)))
-                )
+                arms = [_given(term, test, arm, FORK_DEPTH) for arm in (1, 2)]
+                term = node(plain(Op.SELECT, term.type), (test, *arms))
         _changed[template] = term
     return new(root)
 
@@ -65,9 +62,9 @@ def _given(term: Term, test: Term, arm: int, depth: int) -> Term:
     return node(term.head, [_given(part, test, arm, depth - 1) for part in term.operands])
 
 
-def chosen(gather: Gatherer, order: Sequence[Value], arms: Sequence[Value], mask: Mask) -> Piecewise | None:
+def chosen(gather: Gatherer, low: Value, high: Value, a: Value, b: Value, mask: Mask) -> Piecewise | None:
     """`low < high ? a : b`, if that is the greater of the two, or the lesser, or one sum under the greater as shift."""
-    values, (low, high), (a, b) = gather.values, order, arms
+    values = gather.values
     if (a, b) == (high, low):
         return gather.maximum([(mask, a), (mask, b)], mask)
     if (a, b) == (low, high):

@@ -42,11 +42,15 @@ class Part(NamedTuple):
 class Gatherer:
     def __init__(self, values: Values) -> None:
         self.values = values
+        self._sums: dict[object, Piecewise] = {}
         self._elements: dict[Template, tuple[tuple[Rational, Template, int], ...]] = {}
 
-    def sum(self, terms: Iterable[Guarded], within: Mask) -> Piecewise:
-        pieces = [piece for cell, value in self._linear(terms, within) for piece in self._revised(value, cell)]
-        return self.values.coalesced([(cell, Real(value)) for cell, value in pieces])
+    def sum(self, terms: Sequence[Guarded], within: Mask) -> Piecewise:
+        key = within, *terms
+        if key not in self._sums:  # the lanes of a butterfly come to the same sums by different terms
+            pieces = [piece for cell, value in self._linear(terms, within) for piece in self._revised(value, cell)]
+            self._sums[key] = self.values.coalesced([(cell, Real(value)) for cell, value in pieces])
+        return list(self._sums[key])
 
     def maximum(self, terms: Iterable[Guarded], within: Mask) -> Piecewise:
         """-inf where no guard holds."""
@@ -187,7 +191,7 @@ class Gatherer:
         """Whether some terms multiply parts of a line, and no one part, such as a mean, is in all those products."""
         common: set[Term] | None = None
         for _, value in terms:
-            for product, _, _ in self.products(value) if forms.kind_of(value[1].template) == forms.SUM else ():
+            for product, _, _ in self.products(value):
                 common = set(factors(product)) if common is None else common.intersection(factors(product))
                 if not common:
                     return True
@@ -195,9 +199,8 @@ class Gatherer:
 
     def _revised(self, value: Value, cell: Mask) -> list[Guarded]:
         if (simpler := self.values.identified(value, cell)) != value:
-            return [
-                piece for mask, rest in self._linear([(cell, simpler)], cell) for piece in self._revised(rest, mask)
-            ]
+            pieces = self._linear([(cell, simpler)], cell)
+            return [piece for mask, part in pieces for piece in self._revised(part, mask)]
         if not (products := self.products(value)):
             return [(cell, value)]
         opened = self._opened(value, [part for _, *parts in products for part in parts], cell)
@@ -209,10 +212,10 @@ class Gatherer:
 
     def products(self, value: Value) -> list[tuple[Term, Part, Part]]:
         """The monomials of a short sum that multiply two parts of one line."""
-        terms, found = summands(value), []
-        for rest in (
-            dict.fromkeys(scalars.parted(term)[1] for _, term in terms) if 1 < len(terms) <= MAX_SQUARES else ()
-        ):
+        if forms.kind_of(value[1].template) != forms.SUM or len(value[1].template.children) > MAX_SQUARES:
+            return []
+        found = []
+        for rest in dict.fromkeys(scalars.parted(term)[1] for _, term in summands(value)):
             if len(rest.template.children) == 2 and list((powers := factors(rest)).values()) == [1, 1]:
                 a, b = (self.part(forms.SUM, (1, atom)) for atom in powers)
                 if a and b and a.line == b.line and a.scale == b.scale == 1:

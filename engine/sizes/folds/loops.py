@@ -8,10 +8,13 @@ after it is `recover` of the longer sums.
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+from attrs import evolve
 
 from equikern.engine.algebra.matching import evaluate
 from equikern.engine.sizes.folds.forks import multiples
@@ -23,6 +26,7 @@ from equikern.ir.ops import Op
 from equikern.lemmas.library import Library
 from equikern.lemmas.pack import Lemma, View
 from equikern.lemmas.syntax import Expr
+from equikern.lemmas.syntax import variables as names_in
 from equikern.semantics.affine import Affine
 from equikern.semantics.real import forms
 from equikern.semantics.real.extended import Real
@@ -33,6 +37,7 @@ from equikern.semantics.rewrite import bits_of
 from equikern.semantics.symbols import Poly, Symbol, poly
 from equikern.semantics.terms import Fold, Index, Recurrence, Term
 
+MAX_STATE = 4  # names of a view that are cast at once
 MAX_ROLES = 64  # ways to cast a loop's variables as the state of one view
 
 
@@ -74,6 +79,10 @@ class Loops:
         self.gather, self.values, self.read_under = gather, gather.values, read_under
         self.library, self.used = library, used
         self._depth = 0  # of nested loops, whose atoms must differ
+
+    @functools.cached_property
+    def _views(self) -> list[View]:
+        return [part for pack in self.library.packs for view in pack.views for part in _parts(view)]
 
     def fold(self, term: Term, body: Piecewise) -> Piecewise:
         head = term.head
@@ -190,7 +199,7 @@ class Loops:
 
     def _viewed(self, variables: Sequence[_Variable], trips: _Trips) -> Piecewise:
         if all(variable.start and not variable.start.sign for variable in variables):
-            for view in (view for pack in self.library.packs for view in pack.views):
+            for view in self._views:
                 for roles in itertools.islice(self._casts(view, variables, trips.mask), MAX_ROLES):
                     if pieces := self._through(view, roles, variables, trips):
                         self.used[view.lemma] = None
@@ -276,6 +285,16 @@ class Loops:
         do.owed = []
         results = {name: evaluate(expr, dict(names), do) for name, expr in exprs.items()}
         return None if do.owed else {name: self.values.normal(value) for name, value in results.items()}
+
+
+def _parts(view: View) -> Iterator[View]:
+    """The view, and those of its parts that can be recovered without the rest, as Welford's mean can without m2."""
+    for count in range(min(len(view.state), MAX_STATE), 0, -1):
+        for kept in itertools.combinations(zip(view.state, view.recover, strict=True), count):
+            state, recover = zip(*kept, strict=True)
+            sums = {name: expr for name, expr in view.sums.items() if set(names_in([expr])) <= set(state)}
+            if set(names_in([*recover, *view.when])) <= sums.keys():
+                yield evolve(view, state=state, sums=sums, recover=recover)
 
 
 def _own_sum(view: View, name: str) -> str | None:

@@ -6,6 +6,7 @@ are then gathered at once.
 
 from __future__ import annotations
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -46,6 +47,7 @@ class PieceReader:
         self.gather = Gatherer(values)
         self._loops = Loops(self.gather, self.read_under, library, used)
         self._steps: dict[object, tuple[forms.Rational, Template, int]] = {}
+        self._chosen = functools.cache(functools.partial(forks.chosen, self.gather))
         self._scopes: list[tuple[int, dict[Term, Piecewise]]] = [(0, {})]  # with the support of their variables
 
     def read(self, term: Term, flat: bool = True) -> Piecewise:
@@ -178,7 +180,7 @@ class PieceReader:
         pieces: Piecewise = []
         for cell, sides in together(mask, map(self._at, order)):
             finite = [real.value for real in (*sides, *row[1:]) if real and not real.sign]
-            if len(finite) < 4 or not (part := forks.chosen(self.gather, finite[:2], finite[2:], cell)):
+            if len(finite) < 4 or not (part := self._chosen(*finite, cell)):
                 return None
             pieces += part
         return pieces
