@@ -154,6 +154,8 @@ class Addresses:
         region, start, base = self._target(address, request.span)
         offset = Affine.of_poly(base, offsets)
         valid = self._check(actors, region, offset, start, request)
+        if request.writes and isinstance(region, Table) and region.writable:
+            self._run.require_whole_grid()  # blocks are compared only by what they do to tensors
         if request.writes and not region.writable:
             if isinstance(region, Table) and not region.variable.constant:
                 raise Stuck(f"{region.name} is written: bind it to a tensor under `globals`", request.span)

@@ -58,17 +58,21 @@ class Scratchpad(Region):
 
 
 class Table(Region):
-    """A module variable that the contract does not bind to a tensor."""
+    """A module variable that the contract does not bind to a tensor. What a launch writes, only it can read back."""
 
     def __init__(self, variable: Variable, span: Span) -> None:
-        super().__init__(variable.name, variable.size or 0, 1, writable=False)
+        super().__init__(variable.name, variable.size or 0, 1, writable=not variable.constant and not variable.fixed)
         self.variable, self._span = variable, span
 
     def backing(self, base: Poly) -> Backing:
-        if not self.variable.fixed:
-            raise Stuck(f"the host may have changed {self.name}: say what it holds under `globals`", self._span)
         initial = np.frombuffer((self.variable.initial or b"").ljust(self.size, b"\0"), np.uint8)
-        return lambda offsets: initial[offsets].astype(np.uint64)
+
+        def read(offsets: Vector) -> values.Value:
+            if not self.variable.fixed:
+                raise Stuck(f"the host may have changed {self.name}: say what it holds under `globals`", self._span)
+            return initial[offsets].astype(np.uint64)
+
+        return read
 
 
 class Allocation(Region):

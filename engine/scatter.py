@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,6 +25,7 @@ from equikern.semantics.values import Value
 if TYPE_CHECKING:
     from equikern.engine.executor import Run
 
+FEW_PLACES = 64
 MAX_LANES = 1 << 17  # threads times places
 
 
@@ -53,6 +55,8 @@ def scatter(run: Run, actors: Actors, address: Value, displacement: int, request
     if isinstance(offset, Affine):
         low, high = run.semantics.case.hull(offset)
         places = places[(low <= places) & (places <= high)]
+    elif len(places) > FEW_PLACES:
+        places = _narrowed(run, actors, offset, places)
     if not 0 < len(places) * len(actors.threads) <= MAX_LANES:
         raise Stuck(f"where {region.name} is accessed depends on data, with too many places to try", request.span)
     way, wanted = route(np.tile(np.arange(len(actors.threads)), len(places))), np.repeat(places, len(actors.threads))
@@ -61,6 +65,17 @@ def scatter(run: Run, actors: Actors, address: Value, displacement: int, request
     )
     addresses = values.of_number(start + wanted, request.space.address_bits)
     return Scatter(Actors(actors.threads[way.lanes], guard), addresses, way, len(places))
+
+
+def _narrowed(run: Run, actors: Actors, offset: Value, places: Vector) -> Vector:
+    """From the first to the last place that some input leads to."""
+
+    def is_possible(a: Value, b: Value) -> bool:
+        return bool(run.safety.find(actors, run.semantics.apply(plain(Op.LT, BOOL, I64), a, b)))
+
+    first = bisect.bisect(places.tolist(), False, key=lambda place: is_possible(offset, place + 1))
+    last = bisect.bisect(places.tolist(), False, first, key=lambda place: not is_possible(place, offset))
+    return places[first : last + 1]
 
 
 def _equal(semantics: Symbolic, offset: Value, wanted: Vector) -> Value:

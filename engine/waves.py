@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 MASKED = Op.PERMUTE, Op.BALLOT, Op.CONVERGE  # these name their lanes, which may meet at different instructions
 EVERY_LANE = (1 << 64) - 1
 
+_tile_accesses: dict[tuple[object, ...], tuple[Actors, Value]] = table()
 _permutations: dict[tuple[object, ...], tuple[Route, Bits]] = table()
 
 
@@ -189,6 +190,19 @@ def _tile_routes(tile: Tile, waves: int) -> tuple[Route, Vector, Route]:
 
 
 def _tile_access(run: Run, group: Group, step: Step, address: Value, displacement: int) -> tuple[Actors, Value]:
+    """Who touches each element of the tiles, and where. Known addresses that have once been in order stay so."""
+    if not isinstance(address, np.ndarray) or isinstance(group.guard, Terms):
+        return _checked_tile_access(run, group, step, address, displacement)
+    key = step.operation, displacement, run.team.stride, address.tobytes(), group.threads.tobytes()
+    if key not in _tile_accesses:
+        found = _checked_tile_access(run, group, step, address, displacement)
+        if ((address + displacement) % step.operation.align).any():  # excused, since no input is in this case
+            return found
+        _tile_accesses[key] = found
+    return _tile_accesses[key]
+
+
+def _checked_tile_access(run: Run, group: Group, step: Step, address: Value, displacement: int) -> tuple[Actors, Value]:
     tile, space = step.operation.data, step.operation.space
     assert isinstance(tile, Tile) and space is not None
     way, offsets, repeat = _tile_routes(tile, whole_sets(run, group, step, len(tile.lane[0])))

@@ -74,7 +74,9 @@ class Windows:
     ) -> Iterator[tuple[Vector, Scratchpad | None, Vector, Vector]]:
         window, team, owners = self.spaces[space], self._team, threads
         if space is Space.SHARED:
-            ranks, owners = addresses // PEER - 1, threads // team.stride
+            owners = threads // team.stride
+        if space is Space.SHARED and addresses.max() >= PEER:
+            ranks = addresses // PEER - 1
             remote = (ranks >= 0) & (ranks < team.cluster)
             owners = np.where(remote, owners - owners % team.cluster + ranks, owners)
             addresses = np.where(remote, addresses % PEER, addresses)

@@ -47,6 +47,7 @@ class Barriers:
         self._run, self._team, self._ordering = run, run.team, run.ordering
         self._open: dict[tuple[int, int], Generation] = {}  # by block and number
         self._closed: dict[tuple[int, int], Generation] = {}
+        self._plain = set(range(NUMBERS))  # the numbers that have never been given a count
         self.inside = np.zeros(run.team.size, bool)  # has arrived, and not yet passed
         self._held = np.zeros(run.team.size, bool)
         self._counts: Value = 0  # what BARRIER_COUNT gives each thread
@@ -77,7 +78,7 @@ class Barriers:
         if len(group.threads) < len(self._team.threads) or self._open or self.inside[group.threads[0]]:
             return False
         number, expects = (group.frame[operand] for operand in step.operands[:2])
-        known = isinstance(number, int) and isinstance(expects, int) and number < NUMBERS and not expects
+        known = isinstance(number, int) and isinstance(expects, int) and number in self._plain and not expects
         return known and not step.results and Flag.ARRIVE not in step.operation.flags
 
     def _arrive_all(self, group: Group, lanes: Vector, step: Step) -> None:
@@ -100,6 +101,7 @@ class Barriers:
         moment = self._ordering.moment(threads, arrival, step.span)
         if generation.expects != expects:
             raise Stuck(f"threads give barrier {number} different counts", step.span)
+        self._plain -= {number} if expects else set()
         self._check_once(generation, moment)
         if (previous := self._closed.get(key)) and (expects or previous.expects):
             self._check_after(previous, moment)

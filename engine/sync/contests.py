@@ -144,7 +144,7 @@ class History:
         leaves = np.broadcast_to(act.sequel.leaves(candidates, own), len(candidates))
         if leaves[: len(early)].any() or not leaves[len(early) :].all():
             return False
-        return not act.sequel.tells_apart(candidates[len(early) :].view(np.int64), own)
+        return not late or not act.sequel.tells_apart(candidates[len(early) :].view(np.int64), own)
 
     def _values(self, writes: Vector, seen: int, direction: int) -> set[int] | None:
         """What the place can hold with some of these writes undone, or with some of them done on top."""

@@ -17,6 +17,7 @@ from equikern.engine.groups import Actors, Group
 from equikern.engine.memory import regrouped
 from equikern.engine.sync.hazards import READ_MAP
 from equikern.engine.sync.ordering import PENDING, Access, Ordering, Signal
+from equikern.engine.windows import PAGE
 from equikern.ir import maps
 from equikern.ir.ops import PEER, Op, Space
 from equikern.ir.source import Stuck
@@ -111,6 +112,12 @@ def _copy(run: Run, group: Group, step: Step, target: Value, source: Value, fill
     run.queues.start([(site, access) for site, access in log if site.region.writable], "copy")
 
 
+def assume_aligned(run: Run) -> None:
+    """A swizzle goes by absolute addresses, and the run has put each array at the start of a pattern."""
+    if any(region.align < PAGE for region in run.memory.addresses.windows.spaces[Space.SHARED].regions):
+        run.problem.proof.assume(f"shared arrays that are swizzled start at a multiple of {PAGE} bytes")
+
+
 def swizzled(addresses: Vector, width: int | Vector) -> Vector:
     """Within rows of `width` bytes, chunks trade places according to which 128-byte line they are in."""
     return addresses ^ (addresses >> 3 & width - CHUNK)
@@ -164,6 +171,8 @@ def _tensor(run: Run, group: Group, step: Step, *operands: Value) -> None:
         near, barrier, peers = (_number(run, issuer, value, "part of a tensor copy", step) for value in others[:3])
         base, layout = _read_map(run, issuer, step, address, rank=len(others) - 3)
         _require(run, issuer, near % 128 == 0, "copies a box to or from an address that is not aligned to 128", step)
+        if layout.swizzle > CHUNK:
+            assume_aligned(run)
         corner = []
         for coordinate in others[3:]:
             if (number := values.as_number(coordinate, 32)) is None:

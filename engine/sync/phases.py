@@ -36,7 +36,8 @@ if TYPE_CHECKING:
 SIZE = 8
 MAX_COUNT = (1 << 20) - 1
 _TOUCH = Operation(Op.PHASE_TEST, order=Order.RELAXED, scope=Scope.CLUSTER)  # how the object's bytes are accessed
-_EARLY = "a thread can wait for a generation of a barrier before the one ahead of it has ended"
+_EARLY_ARRIVAL = "a phase of a barrier can end, and the next begin, before anyone has waited for it"
+_EARLY_WAIT = "a thread can wait for a generation of a barrier before the one ahead of it has ended"
 _NARROW = "an mbarrier orders accesses across its cluster, also where its scope is given as the block"
 
 
@@ -44,10 +45,12 @@ _NARROW = "an mbarrier orders accesses across its cluster, also where its scope 
 class Phase:
     number: int
     pending: int  # arrivals
+    heralds: list[Moment] | None = None  # the arrivals that ended the phase before, if no copy had a part in that
     bytes: int = 0  # announced and not landed; below zero if they land first
     arrivals: Clock = field(factory=dict)
     clock: Clock = field(factory=dict)  # with the copies
-    last: Moment | None = None
+    moments: list[Moment] = field(factory=list)  # all that count toward it
+    has_copies: bool = False
     promises: list[Moment] = field(factory=list)  # announcements that come with no arrival
     waits: list[Moment] = field(factory=list)
 
@@ -107,16 +110,23 @@ class Phases:
                 pair = moment._replace(threads=np.array(found[1:])), later._replace(threads=np.array(found[:1]))
                 self._run.fail("barrier", detail, pair)
 
-    def _unaware(self, barrier: Barrier, phases: int, moment: Moment) -> int | None:
-        """One of the threads that does not know that so many phases have ended."""
+    def _unaware(self, barrier: Barrier, phase: Phase, moment: Moment) -> int | None:
+        """One of the threads that has not heard, through a wait, that this phase has begun."""
         agent = np.array([barrier.agent])
-        found = self._ordering.unaware(moment.threads, agent, phases, Plane.REACHED) if phases > 0 else None
+        found = self._ordering.unaware(moment.threads, agent, phase.number, Plane.REACHED) if phase.number > 0 else None
         return found and found[0]
 
-    def _require_ended(self, barrier: Barrier, phases: int, moment: Moment, detail: str) -> None:
-        if (thread := self._unaware(barrier, phases, moment)) is not None:
-            story = barrier.ended.last, moment._replace(threads=np.array([thread]))
-            self._run.fail("phase", detail, list(filter(None, story)))
+    def _follows_heralds(self, phase: Phase, moment: Moment) -> bool:
+        unaware = self._ordering.unaware
+        heralds = phase.heralds or ()
+        return bool(heralds) and not any(unaware(moment.threads, h.threads, h.time, Plane.REACHED) for h in heralds)
+
+    def _require_begun(self, barrier: Barrier, phase: Phase, moment: Moment, waits: bool) -> None:
+        """The ISA lets nothing count toward a phase until a wait has seen it begin. A wait need only come late enough."""
+        thread = self._unaware(barrier, phase, moment)
+        if thread is not None and not (waits and self._follows_heralds(phase, moment)):
+            story = *barrier.ended.moments[-1:], moment._replace(threads=np.array([thread]))
+            self._run.fail("phase", _EARLY_WAIT if waits else _EARLY_ARRIVAL, story)
 
     def initialise(self, group: Group, step: Step, address: Value, count: Value) -> None:
         """A count of zero retires the object."""
@@ -159,7 +169,7 @@ class Phases:
                 run.problem.proof.assume(_NARROW)
             if operation.data == "copy":
                 run.queues.signal(moment.threads, "copy", barrier.agent, phase.number + 1)
-                clock = self._ordering.publish(moment.threads, Strength.PROGRESS)
+                clock, phase.has_copies = self._ordering.publish(moment.threads, Strength.PROGRESS), True
             else:
                 clock = run.fences.arrival(moment.threads, operation)
             barrier.expected -= arriving * (operation.data == "drop")
@@ -179,14 +189,13 @@ class Phases:
             for access in accesses:
                 lanes = len(access.footprint.threads)
                 access.signal = Signal(np.full(lanes, barrier.agent), np.full(lanes, phase.number + 1))
-            phase.bytes -= size
+            phase.bytes, phase.has_copies = phase.bytes - size, True
             phase.clock = joined(phase.clock, self._ordering.publish(moment.threads, Strength.PROGRESS))
             self._advance(barrier)
 
     def _join(self, barrier: Barrier, moment: Moment) -> Phase:
-        detail = "a phase of a barrier can end, and the next begin, before anyone has waited for it"
-        self._require_ended(barrier, barrier.current.number, moment, detail)
-        barrier.current.last = moment
+        self._require_begun(barrier, barrier.current, moment, waits=False)
+        barrier.current.moments.append(moment)
         return barrier.current
 
     def _advance(self, barrier: Barrier) -> None:
@@ -197,15 +206,15 @@ class Phases:
         late = "a barrier can advance a generation past a thread that waits for it"
         self._require_before(barrier.ended.waits, phase, phase.clock, late)
         phase.clock = joined(phase.clock, self._ordering.reading(barrier.agent, phase.number + 1))
-        barrier.ended, barrier.current = phase, Phase(phase.number + 1, barrier.expected)
+        heralds = None if phase.has_copies else phase.moments
+        barrier.ended, barrier.current = phase, Phase(phase.number + 1, barrier.expected, heralds)
         self._run.progress()
 
     def _require_before(self, moments: Sequence[Moment], phase: Phase, clock: Clock, detail: str) -> None:
-        assert phase.last is not None
         for moment in moments:
             late = moment.threads[~self._ordering.covers(clock, moment.threads, moment.time, Plane.REACHED)]
             if len(late):
-                self._run.fail("phase", detail, [phase.last, moment._replace(threads=late)])
+                self._run.fail("phase", detail, [phase.moments[-1], moment._replace(threads=late)])
 
     def _is_over(self, group: Group, address: Value, parity: Value, span: Span) -> Bits:
         parities, over = self._run.known(group, parity, "a phase", span), np.zeros(len(group.threads), np.uint64)
@@ -231,8 +240,8 @@ class Phases:
                 self._probe(barrier, moment, over[lanes])
                 continue
             if waits:
-                self._require_ended(barrier, barrier.ended.number, moment, _EARLY)
-            elif not over[lanes].all() or self._unaware(barrier, barrier.current.number, moment) is not None:
+                self._require_begun(barrier, barrier.ended, moment, waits=True)
+            elif not over[lanes].all() or self._unaware(barrier, barrier.current, moment) is not None:
                 run.problem.schedules.doubt("what this test of a barrier finds", step.span)
             if step.operation.data == SPARED:
                 self._redeem(barrier, moment)
@@ -244,7 +253,7 @@ class Phases:
     def _probe(self, barrier: Barrier, moment: Moment, over: Flags) -> None:
         for phase, lanes in (barrier.ended, over), (barrier.current, ~over):
             if lanes.any():
-                self._require_ended(barrier, phase.number, moment._replace(threads=moment.threads[lanes]), _EARLY)
+                self._require_begun(barrier, phase, moment._replace(threads=moment.threads[lanes]), waits=True)
                 barrier.probed[phase.number] = np.union1d(barrier.probed.get(phase.number, []), moment.threads[lanes])
 
     def _redeem(self, barrier: Barrier, wait: Moment) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,7 +13,7 @@ from equikern.engine.code import Code, Step
 from equikern.engine.effects import Effect, Gate, Ready, type_of
 from equikern.engine.groups import Actors, Group
 from equikern.engine.memory import rows, stacked
-from equikern.engine.sync.copies import CHUNK, Log, swizzled
+from equikern.engine.sync.copies import CHUNK, Log, assume_aligned, swizzled
 from equikern.engine.sync.ordering import Clock, Moment, Signal, Strength, joined
 from equikern.engine.waves import dot_routes, holders, whole_sets
 from equikern.ir.ops import Layout, Op, Space
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     from equikern.engine.executor import Run
 
 CORE = 8  # chunks that a matrix in shared memory keeps together
-_WHOLE = "a wait for wgmma covers the products of the whole warpgroup, and not only those of the warp"
 
 
 class Stored(NamedTuple):
@@ -104,7 +104,7 @@ class Hold(NamedTuple):
 class Products:
     def __init__(self, run: Run) -> None:
         self._run, size = run, run.team.size
-        self._agents: dict[int, int] = {}  # by the first thread of a set
+        self._agents: dict[int, int] = defaultdict(run.ordering.new_agent)  # by the first thread of a set
         self._flights: list[Flight] = []
         self._complete = np.zeros(size, np.int64)  # groups, by thread
         self._holds: dict[int, Hold] = {}
@@ -112,8 +112,15 @@ class Products:
         self._written: dict[int, Vector] = {}  # when each thread last computed what a register holds
         self.registers = _registers(run.code) if Op.MATMUL_ASYNC in run.code.ops else set()
 
+    def _assume(self) -> None:
+        window, assume = self._run.memory.addresses.windows.spaces[Space.SHARED], self._run.problem.proof.assume
+        assume("a wait for wgmma covers the products of the whole warpgroup, and not only those of the warp")
+        if len(window.regions) > 1:  # descriptors are too narrow for arrays to lie as far apart as they usually do
+            assume(f"an index that leaves a shared array does not jump {window.gap} bytes into another")
+
     def gate(self, group: Group, step: Step) -> Ready:
         self._run.require_unguarded(group, step.span)
+        self._assume()
         sets = self._sets(np.arange(self._run.team.size), step)
         absent = self._run.alive.copy()
         absent[group.threads] = False
@@ -135,7 +142,6 @@ class Products:
             operand_type(step.operation),
             type_of(step).bits,
         )
-        run.problem.proof.assume(_WHOLE)
         *places, keeps = (run.known(group, value, "part of a matrix product", step.span) for value in operands[:9])
         held = len(layout.a) * source.bits // 32
         a, c = (
@@ -161,6 +167,8 @@ class Products:
             raise Stuck("the lanes of a wave describe different matrices", step.span)
         if not places[3].all():
             raise Stuck("a swizzle that starts part of the way through its pattern is not modelled", step.span)
+        if places[3].max() > CHUNK:
+            assume_aligned(run)
         fetch = _fetch(layout, matrix, size, run.team.wave, len(group.threads) // run.team.wave)
         stored = Stored(*(place[fetch.lanes] for place in places))
         addresses = stored.addresses(fetch.across, fetch.along, layout.transposed[matrix]).view(np.uint64)
@@ -173,7 +181,7 @@ class Products:
         agents = np.zeros(self._run.team.size, np.int64)
         for first in np.unique(sets).tolist():
             threads = group.threads[sets == first]
-            agents[threads] = agent = self._agents.setdefault(first, self._agents.get(first) or ordering.new_agent())
+            agents[threads] = agent = self._agents[first]
             clock = joined(ordering.publish(threads, Strength.PROGRESS), ordering.reading(agent, ordering.now))
             self._flights.append(Flight(threads, self._run.queues.commits["matmul"][threads], clock))
         for access in self._run.queues.start(log, None):

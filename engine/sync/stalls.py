@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from equikern.engine.groups import Group
 from equikern.engine.sync.ordering import Moment
 from equikern.engine.sync.spins import POLLS
-from equikern.ir.ops import Op
+from equikern.ir.ops import Op, Space
 
 if TYPE_CHECKING:
     from equikern.engine.executor import Run
@@ -21,7 +21,7 @@ def resolve(run: Run) -> None:
     for group in run.groups:
         step = run.next_step(group)
         run.require_unguarded(group, step.span)
-        if step.operation.op in POLLS - {Op.PHASE_TEST}:
+        if step.operation.op in (Op.LOAD, Op.ATOMIC) and step.operation.space is not Space.SHARED:
             run.require_whole_grid()
     time, never = run.ordering.now + 1, "waits for something that never comes"
     moments = [Moment(group.threads, time, never, run.next_step(group).span) for group in run.groups]

@@ -7,7 +7,7 @@ from equikern.frontends.ptx.builder import constant, operation
 from equikern.frontends.ptx.context import Context, Unsupported, rule
 from equikern.frontends.ptx.rules.mbarriers import SHARED
 from equikern.frontends.ptx.rules.memory import SCOPES, SPACES, whole_address, without_hints
-from equikern.frontends.ptx.rules.warps import WARP, WHOLE_WARP, lane_of
+from equikern.frontends.ptx.rules.warps import WHOLE_WARP
 from equikern.ir import maps
 from equikern.ir.ops import WINDOWS, Flag, Op, Order, Space
 from equikern.ir.program import Operand
@@ -109,18 +109,18 @@ def replace(c: Context) -> None:
 
 @rule("tensormap.cp_fenceproxy")
 def publish(c: Context) -> None:
-    """The warp copies the map as one. Each half of its lanes moves all the words, which comes to the same."""
+    """The warp copies the map as one. Here each lane copies all of it, which comes to the same."""
     c.require("global", "tensormap::generic", "release", "sync", "aligned")
     scope, (target, source, size) = c.choose(SCOPES), c.operands(3)
     if size != maps.SIZE or not c.take(SHARED):
         raise Unsupported
     together = operation(Op.CONVERGE, flags=Flag.ALIGNED | Flag.ORDERS)
-    offset = c.compute(Op.MUL, c.compute(Op.AND, lane_of(c), WARP // 2 - 1), 8)
-    here = c.compute(Op.ADD, whole_address(c, source, Space.SHARED), offset)
-    there = c.compute(Op.ADD, whole_address(c, target, Space.GLOBAL), c.resize(offset, I64))
+    here, there = whole_address(c, source, Space.SHARED), whole_address(c, target, Space.GLOBAL)
     c.emit(together, WHOLE_WARP)
-    word = c.apply(operation(Op.LOAD, I64, space=Space.SHARED, align=8), here, constant(0))
-    c.emit(operation(Op.STORE, I64, space=Space.GLOBAL, align=8), there, constant(0, I64), word)
+    for start, stop, type in (0, maps.WORDS, I64), (maps.WORDS, maps.SIZE, I32):
+        load = operation(Op.LOAD, type, space=Space.SHARED, align=16)
+        fields = c.emit(load, here, constant(start), results=8 * (stop - start) // type.bits)
+        c.emit(operation(Op.STORE, type, space=Space.GLOBAL, align=16), there, constant(start, I64), *fields)
     c.emit(together, WHOLE_WARP)
     c.emit(operation(Op.FENCE, order=Order.RELEASE, scope=scope))
 

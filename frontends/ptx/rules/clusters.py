@@ -33,6 +33,12 @@ def _size(c: Context) -> Operand:
     return functools.reduce(functools.partial(c.compute, Op.MUL), (c.special(f"cluster_dim.{axis}") for axis in "xyz"))
 
 
+def _driver_word(c: Context) -> Operand:
+    """Either half of its address: zero unless the launch is cooperative."""
+    c.note(_DRIVER)
+    return c.special("cooperative")
+
+
 _BY_AXIS = {"clusterid": (Op.DIV, "block"), "nclusterid": (Op.DIV, "grid_dim"), "cluster_ctaid": (Op.REM, "block")}
 DERIVED.update(
     {
@@ -42,7 +48,7 @@ DERIVED.update(
     }
 )
 DERIVED.update({"%cluster_ctarank": _rank, "%cluster_nctarank": _size})
-DERIVED.update(dict.fromkeys(("%envreg1", "%envreg2"), lambda c: c.special("cooperative")))
+DERIVED.update(dict.fromkeys(("%envreg1", "%envreg2"), _driver_word))
 
 
 @rule("mapa")
@@ -99,12 +105,19 @@ def _derived(instructions: list[Instruction], sources: set[Operand]) -> set[Regi
 def _as_barrier(instruction: Instruction, pointers: set[Operand]) -> list[Instruction]:
     old = instruction.operation
     arrives = old.op is Op.ATOMIC and old.data is Op.ADD
-    if not (arrives or old.op is Op.LOAD) or old.type != I32 or instruction.operands[0] not in pointers:
+    if old.space is None or pointers.isdisjoint(instruction.operands):
         return [instruction]
-    order = old.order if old.scope is Scope.DEVICE else Order.RELAXED
-    steps = operation(Op.NOTE, data=_DRIVER), operation(Op.ARRIVE if arrives else Op.AWAIT, order=order)
+    if not (arrives or old.op is Op.LOAD) or old.type != I32 or instruction.operands[0] not in pointers:
+        return [
+            evolve(
+                instruction, operation=operation(Op.UNSUPPORTED, data="this use of %envreg"), results=(), operands=()
+            )
+        ]
+    step = operation(
+        Op.ARRIVE if arrives else Op.AWAIT, order=old.order if old.scope is Scope.DEVICE else Order.RELAXED
+    )
     seen = constant(0 if arrives else _FLIPPED)
     return [
-        *(evolve(instruction, operation=step, results=(), operands=()) for step in steps),
+        evolve(instruction, operation=step, results=(), operands=()),
         *(evolve(instruction, operation=operation(Op.COPY, I32), operands=(seen,)) for _ in instruction.results),
     ]
