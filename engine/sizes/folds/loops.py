@@ -72,24 +72,25 @@ class Loops:
     def __init__(
         self,
         gather: Gatherer,
+        read: Callable[[Term], Piecewise],
         read_under: Callable[[Mapping[Term, Value], list[Term]], list[Piecewise]],
         library: Library,
         used: dict[Lemma, None],
     ) -> None:
         self.gather, self.values, self.read_under = gather, gather.values, read_under
-        self.library, self.used = library, used
+        self.read, self.library, self.used = read, library, used
         self._depth = 0  # of nested loops, whose atoms must differ
 
     @functools.cached_property
     def _views(self) -> list[View]:
         return [part for pack in self.library.packs for view in pack.views for part in _parts(view)]
 
-    def fold(self, term: Term, body: Piecewise) -> Piecewise:
+    def fold(self, term: Term) -> Piecewise:
         head = term.head
         assert isinstance(head, Fold)
         count = self._count(term.operands[0])
         pieces: Piecewise = []
-        for mask, real in body:
+        for mask, real in self.read(term.operands[1]):
             if count is None or real is None or real.sign:
                 pieces.append((mask, None))
             else:
@@ -102,7 +103,7 @@ class Loops:
         everywhere, count = self.values.points.all, self._count(length)
         if count is None:
             return [(everywhere, None)]
-        leaves, steps, starts = triples[0::3], triples[2::3], self.read_under({}, triples[1::3])
+        leaves, steps, starts = triples[0::3], triples[2::3], list(map(self.read, triples[1::3]))
         pieces: Piecewise = []
         self._depth += 1
         try:

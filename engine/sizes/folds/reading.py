@@ -45,9 +45,10 @@ class PieceReader:
     def __init__(self, values: Values, library: Library, used: dict[Lemma, None]) -> None:
         self.values, self.points, self.nodes = values, values.points, values.nodes
         self.gather = Gatherer(values)
-        self._loops = Loops(self.gather, self.read_under, library, used)
+        self._loops = Loops(self.gather, self.read, self.read_under, library, used)
         self._steps: dict[object, tuple[forms.Rational, Template, int]] = {}
         self._chosen = functools.cache(functools.partial(forks.chosen, self.gather))
+        self._first: dict[object, tuple[int, list[Piecewise]]] = {}
         self._scopes: list[tuple[int, dict[Term, Piecewise]]] = [(0, {})]  # with the support of their variables
 
     def read(self, term: Term, flat: bool = True) -> Piecewise:
@@ -62,6 +63,24 @@ class PieceReader:
         return self._at(term)
 
     def read_under(self, variables: Mapping[Term, forms.Value], terms: list[Term]) -> list[Piecewise]:
+        """Lanes mostly take one step at different shifts. It is read once, and moved if its totals can be written out."""
+        key, shift, _ = aligned(tuple(variables.values()), [*variables, *terms])
+        movable = len(self._scopes) == 1 and not any(term.template.support for _, term in variables.values())
+        if movable and key in self._first:
+            origin, known = self._first[key]
+            known = [[(mask, self._written_out(real, mask)) for mask, real in value] for value in known]
+            self._first[key] = origin, known
+            if not any(real and totals_in(real.value[1].template) for value in known for _, real in value):
+                return [[(mask, real and _moved(real, origin, shift)) for mask, real in value] for value in known]
+        values = self._read_in_scope(variables, terms)
+        if movable:
+            self._first.setdefault(key, (shift, values))
+        return values
+
+    def _written_out(self, real: Real | None, mask: Mask) -> Real | None:
+        return real and real._replace(value=self.values.written_out(real.value, mask, {}))
+
+    def _read_in_scope(self, variables: Mapping[Term, forms.Value], terms: list[Term]) -> list[Piecewise]:
         support = 0
         for leaf in variables:
             support |= leaf.template.support
@@ -161,7 +180,7 @@ class PieceReader:
     def _node(self, term: Term) -> Piecewise:
         template, everywhere = term.template, self.points.all
         if isinstance(template.head, Fold):
-            return self._loops.fold(term, self.read(term.operands[1]))
+            return self._loops.fold(term)
         if isinstance(template.head, Recurrence):
             return self.values.coalesced(self._loops.recurrence(term))
         if template.children and thresholds.is_threshold(template):
@@ -233,6 +252,10 @@ def _root_op(template: Template) -> Op:
     if (op := _tree_op(template)) is not Op.SELECT:
         return op or Op.FADD
     return next((op for op in map(_root_op, template.children[1:]) if op is not Op.FADD), Op.FADD)
+
+
+def _moved(real: Real, origin: int, shift: int) -> Real:
+    return real._replace(value=forms.placed(forms.relative(real.value, origin), shift))
 
 
 def _added(guards: Guards, more: Guards) -> Guards:

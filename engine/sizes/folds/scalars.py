@@ -54,18 +54,22 @@ def divides(template: Template) -> bool:
 class Scalars:
     def __init__(self, normal: Callable[[Value], Value]) -> None:
         self._normal = normal
+        self._reduced: dict[Template, tuple[forms.Rational, Template, int]] = {}
         self._lowest: dict[Value, Value] = {}
 
     def reduced(self, value: Value) -> Value:
         """A normal form, with each coefficient in lowest terms."""
         if not divides(value[1].template):
             return value
-        coefficients = defaultdict(list)
-        for scale, term in summands(value):
-            scalar, rest = parted(term)
-            coefficients[rest].append((scale, scalar))
-        parts = (part for rest, terms in coefficients.items() for part in times(self.total(terms), rest))
-        return forms.summed(forms.combine(parts))
+        scale, term = value
+        if term.template not in self._reduced:
+            coefficients = defaultdict(list)
+            for weight, part in summands((1, term)):
+                scalar, rest = parted(part)
+                coefficients[rest].append((weight, scalar))
+            parts = (part for rest, terms in coefficients.items() for part in times(self.total(terms), rest))
+            self._reduced[term.template] = forms.relative(forms.summed(forms.combine(parts)), term.shift)
+        return forms.scaled(forms.placed(self._reduced[term.template], term.shift), scale)
 
     def total(self, terms: list[Value]) -> Value:
         """Of scalar monomials. Equal functions give one form."""
