@@ -18,7 +18,7 @@ from equikern.engine.executor import Executor, Run
 from equikern.engine.groups import Group, View, merged
 from equikern.engine.problem import Problem
 from equikern.engine.regions import Scratchpad
-from equikern.engine.sizes import thresholds
+from equikern.engine.sizes import copies, thresholds
 from equikern.engine.sizes.arithmetic import SizedSymbolic
 from equikern.engine.sizes.cases import Fork, Irregular, SizedCase
 from equikern.engine.sizes.loops import Habits, Loop, Relearn, Snapshot, Trial
@@ -176,7 +176,10 @@ class SizedRun(Run):
         # Only a pure operation keeps the lanes in place, as the bounds that their guards imply need.
         outer = self.semantics.case
         self._focus(group.guard if step.operation.op.is_pure else 1)
-        super().step(group, step)
+        if copies.is_masked(group, step):
+            copies.copy_masked(self, group, step)
+        else:
+            super().step(group, step)
         self.semantics.case = outer
 
     def _prepare(self, group: Group, step: Step) -> None:
@@ -194,7 +197,7 @@ class SizedRun(Run):
         if op in RULES and rewrite.operand_type(step.operation) != BOOL:
             self._unmerge(group, step.operands)
         elif op in ADDRESSED and step.predicate is None:
-            self._unmerge(group, step.operands[: ADDRESSED[op]])
+            self._unmerge(group, step.operands[: ADDRESSED[op] - copies.is_masked(group, step)])
 
     def _unmerge(self, group: Group, operands: tuple[int, ...]) -> None:
         """Worlds that have met left integers as choices between them. To compute with one, they part again."""
