@@ -109,12 +109,16 @@ def ulps(type: Type, count: float) -> Error:
 
 def error_of(operation: Operation, operands: Sequence[Interval]) -> Error:
     """The error on operands within these intervals. Flushing them is not counted here; flushing the result is."""
-    if operation.data == EXACT:
-        return NO_ERROR
-    error = (_approximation if Flag.APPROX in operation.flags else _rounding)(operation, operands)
+    error = error_before_flushing(operation, operands)
     if flushes(operation)[1]:
         return _error(error.relative, error.absolute + least_normal(formats_of(operation)[1]))
     return error
+
+
+def error_before_flushing(operation: Operation, operands: Sequence[Interval]) -> Error:
+    if operation.data == EXACT:
+        return NO_ERROR
+    return (_approximation if Flag.APPROX in operation.flags else _rounding)(operation, operands)
 
 
 def _rounding(operation: Operation, operands: Sequence[Interval]) -> Error:
@@ -152,7 +156,8 @@ def _approximation(operation: Operation, operands: Sequence[Interval]) -> Error:
         return _error(far * 2.0**-22, near * 2.0**-22)
     relative, absolute = _HARDWARE.get((op, type), ANY_ERROR)
     if op is Op.FDIV and operation.data is None:
-        absolute = np.where((x.least >= 2.0**-126) & (x.most <= 2.0**126), 0, math.inf)
+        lost = np.where(x.most > 2.0**126, operands[0].most * 2.0**-126, 0)  # such a divisor gives zero
+        absolute = np.where(x.least >= 2.0**-126, lost, math.inf)
     return _error(relative, absolute + np.maximum(relative * least_normal(type), TINY))
 
 

@@ -96,8 +96,12 @@ class Possible:
         if accuracy.is_unordered(head) and len(operands) > 2:
             return np.asarray(poisoned)
         if Flag.APPROX in head.flags or head.op in accuracy.TRANSCENDENTAL:
-            size = np.abs(operands[0]["low"])  # the special values have documented results
-            known = known & (np.isnan(nominal) | (((size == 0) | (size == math.inf)) & (len(operands) == 1)))
+            size = np.abs(operands[-1]["low"])  # the special values have documented results
+            if head.op is Op.FDIV:
+                special = (size > 2.0**126) & (head.data is None)
+            else:
+                special = (size == 0) | (size == math.inf)
+            known = known & (np.isnan(nominal) | special)
         return np.asarray(poisoned | (known & (head.op is not Op.FMUL or Flag.FUSABLE not in head.flags)))
 
     def _reach(self, head: Operation | Dot, operands: list[Reach]) -> Reach:

@@ -47,8 +47,10 @@ def clamp_of(operation: Operation) -> tuple[float, float]:
 
 def reach(operation: Operation, operands: Sequence[Reach]) -> Reach:
     """Of an operation that gives a float."""
+    source, type = formats_of(operation)
+    surely = Flag.FUSABLE not in operation.flags  # a fused product is not flushed
     if flushes(operation)[0]:
-        flushed = {id(x): Reach(_flushed(formats_of(operation)[0], x.values), x.nan) for x in operands}
+        flushed = {id(x): Reach(_flushed(source, x.values, surely), x.nan) for x in operands}
         operands = [flushed[id(x)] for x in operands]
     exact, nan = unrounded(operation, operands)
     if operation.op in (Op.FADD, Op.FMA) and operation.rounding is not Rounding.NEAREST and operation.data is None:
@@ -56,7 +58,9 @@ def reach(operation: Operation, operands: Sequence[Reach]) -> Reach:
     exact = exact.clipped(*clamp_of(operation))
     if Flag.SAT in operation.flags:
         exact, nan = (exact | ZERO).where(nan, exact), NEVER
-    return rounded(operation, Reach(exact, nan), accuracy.error_of(operation, [x.values for x in operands]))
+    error = accuracy.error_before_flushing(operation, [x.values for x in operands])
+    values, nan = rounded(operation, Reach(exact, nan), error)
+    return Reach(_flushed(type, values, surely) if flushes(operation)[1] else values, nan)
 
 
 def unrounded(operation: Operation, operands: Sequence[Reach]) -> Reach:
@@ -77,7 +81,8 @@ def rounded(operation: Operation, exact: Reach, error: accuracy.Error) -> Reach:
     else:
         values = Interval(*(formats.rounded(type, end, operation.rounding) for end in (values.low, values.high)))
     if flushes(operation)[1]:
-        values = _flushed(type, values, edge=True)
+        # Even the least normal number may be flushed, if it was rounded up to.
+        values = (values | ZERO).where(values.least <= accuracy.least_normal(type), values)
     if operation.op is Op.FMUL and Flag.FUSABLE in operation.flags:
         values |= exact.values
     if not formats.has_infinity(type):
@@ -140,10 +145,9 @@ def _directed_sum(operation: Operation, *operands: Interval) -> Interval:
     return Interval(add(a.low, b.low), add(a.high, b.high))
 
 
-def _flushed(type: Type, x: Interval, edge: bool = False) -> Interval:
-    """With `edge`, also the least normal number, which a result may have rounded up to."""
-    below = np.less_equal if edge else np.less
-    return (x | ZERO).where(below(x.least, accuracy.least_normal(type)), x)
+def _flushed(type: Type, x: Interval, surely: bool = True) -> Interval:
+    tiny = accuracy.least_normal(type)
+    return ZERO.where(surely & (x.most < tiny), (x | ZERO).where(x.least < tiny, x))
 
 
 def _approximated(operation: Operation, exact: Interval, error: accuracy.Error) -> Interval:

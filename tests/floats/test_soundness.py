@@ -1,22 +1,31 @@
 """Random terms: what is claimed of their results must hold on every sample. EQUIKERN_TERMS says how many."""
 
+import math
 import os
+import time
 from random import Random
 
 import numpy as np
 import pytest
-from float_terms import Extreme, domain, random_term, samples
+from float_terms import Extreme, domain, number, on_bits, op, random_term, samples
 
+from equikern.engine.floats import decider
 from equikern.engine.floats.bounds import Bounds
 from equikern.engine.floats.subdivision import Subdivision, distance
 from equikern.engine.floats.sweep import alike
+from equikern.engine.goals import Goal, Vacuous
+from equikern.engine.options import Options
+from equikern.ir.contract import Contract, Semantics
+from equikern.ir.source import Stuck
 from equikern.ir.types import F32
 from equikern.semantics.evaluate import Bits, Doubles, Plan
 from equikern.semantics.ieee import formats, matrix
 from equikern.semantics.ieee.canonical import Canonical
 from equikern.semantics.ieee.possible import Possible, Uncertain
-from equikern.semantics.ieee.walk import exact_term
+from equikern.semantics.ieee.walk import exact_term, rebuilt
 from equikern.semantics.proof import Proof
+from equikern.semantics.rewrite import recast, select
+from equikern.semantics.terms import subterms
 
 SEEDS = range(int(os.environ.get("EQUIKERN_TERMS", 40)))
 RANGES = [(-1, 1), (0, 4), (0.5, 3), (-100, 100), (-1e-36, 1e-36), (-3e38, 3e38)]
@@ -81,3 +90,53 @@ def test_affine_forms_hold(seed):
     with np.errstate(all="ignore"):
         assert not ((x > above) | (-x > below) | (np.abs(x - y) > bound * (1 + NOISE) + NOISE * np.abs(y))).any()
     assert bound == np.inf or np.isfinite(x).all()
+
+
+def mutant(term, random):
+    """With one operation respelt. Some of these change nothing, and some change one input in billions."""
+    target = random.choice([x for x in subterms([term]) if x.type == F32])
+    respellings = [
+        lambda x: select(op("FEQ", x, x), x, number(math.nan)),
+        lambda x: on_bits("XOR", op("FNEG", x), 1 << 31),
+        lambda x: op("COPYSIGN", op("FABS", x), x),
+        lambda x: op("FMAX", x, -math.inf),
+        lambda x: op("FADD", x, 0.0),
+        lambda x: op("FMUL", op("FMUL", x, 2), 0.5),
+        lambda x: select(op("FEQ", op("FMUL", x, 3), 2.1), op("FNEG", x), x),
+    ]
+    new = {}
+    for x in subterms([term]):
+        new[x] = rebuilt(x, [new[y] for y in x.operands]) if x.operands else x
+        if x == target:
+            new[x] = recast(random.choice(respellings)(new[x]), F32)
+    return new[term]
+
+
+def decided(semantics, goal, limits=None, **keys):
+    contract = Contract("", {}, {}, (), semantics=semantics, **keys)
+    judge = decider(contract, Proof(time.monotonic() + 1.5), Options())
+    try:
+        return judge.decide([goal], domain(limits))
+    except (Stuck, Vacuous):
+        pytest.skip("undecided")
+
+
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_a_verdict_on_the_bits_of_a_mutant_holds(seed):
+    random = Random(seed)
+    term = random_term(random, 2, 3)
+    pair = term, mutant(term, random)
+    refutation = decided(Semantics.BITS, Goal(*pair))
+    points = [refutation.point] if refutation else samples()
+    assert alike(F32, *Plan(pair, [F32, F32]).run(points, Bits())).all() == (refutation is None)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_a_verdict_on_a_tolerance_holds(seed):
+    random = Random(seed)
+    limits, term, atol = random.choice(RANGES[:3]), random_term(random, 5, 3), 10.0 ** random.uniform(-7.5, -5)
+    refutation = decided(Semantics.TOLERANCE, Goal(term, term), limits, atol=atol)
+    points = [refutation.point] if refutation else samples(limits)
+    x, (y,) = computed(term, points, seed), Plan([term], [F32]).run(points, Doubles())
+    with np.errstate(all="ignore"):
+        assert ((np.abs(x - y) <= atol) | (x == y) | np.isnan(y)).all() == (refutation is None)
