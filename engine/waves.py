@@ -79,7 +79,7 @@ def _checked_members(run: Run, group: Group, step: Step) -> Bits:
     if isinstance(members, int) and members & (1 << wave) - 1 == (1 << wave) - 1:
         return members
     members = np.broadcast_to(np.asarray(members, np.uint64), len(group.threads))
-    stray = ~members >> (group.threads % wave).astype(np.uint64) & 1
+    stray = wrapped(~members >> (group.threads % wave).astype(np.uint64), 1)
     run.safety.forbid(group, stray, "collective", step.span, lambda _: "is not in the mask of lanes that it gives")
     for mask in np.unique(members):
         others = lane_masks(run, group.threads, wrapped(members != mask, 1))[group.threads // wave]
@@ -125,8 +125,8 @@ def _ballot(run: Run, group: Group, step: Step, vote: Value, _: Value = 0) -> li
     if run.launch.kernel.lockstep:
         vote = run.semantics.apply(AND, vote, group.guard)
     if isinstance(vote, values.KNOWN):
-        return [lane_masks(run, group.threads, vote)[group.threads // wave] & members]
-    voters = lane_masks(run, group.threads)[group.threads // wave] & members
+        return [np.bitwise_and(lane_masks(run, group.threads, vote)[group.threads // wave], members)]
+    voters = np.bitwise_and(lane_masks(run, group.threads)[group.threads // wave], members)
     bits: list[Value] = [0] * 64
     for lane in range(wave):
         found = np.minimum(np.searchsorted(group.threads, group.threads // wave * wave + lane), len(voters) - 1)
@@ -167,6 +167,8 @@ def _meet(run: Run, group: Group, step: Step, strength: Strength) -> None:
 def whole_sets(run: Run, group: Group, step: Step, width: int) -> int:
     """How many sets of `width` threads the group is. None may lack a thread."""
     threads = group.threads
+    if len(threads) == run.team.size and run.team.stride % width == 0:
+        return len(threads) // width
     starts = threads[::width]
     if (
         len(threads) % width
@@ -317,6 +319,8 @@ class Rendezvous:
     def _serve(self, group: Group, step: Step) -> bool:
         members = np.flatnonzero(converged(self._run, group, step))
         if len(members):
+            if step.results:
+                self._run.problem.proof.assume("lanes that meet at different instructions give them the same modifiers")
             ready = group.view(members, 1)
             (result,) = self.perform(ready, step, *(ready.frame[operand] for operand in step.operands)) or [0]
             bits = step.operation.type.bits if step.operation.type else 1

@@ -158,6 +158,8 @@ class Case:
         rest = number - quotient * divisor
         low, high = self.interval(rest)
         if nonzero(low // divisor != high // divisor):
+            if max(map(abs, self.hull(rest))) >= 1 << 62:
+                raise Undecided("a dividend is too wide")
             self._split_for_division(rest, divisor)
         quotient += low // divisor if isinstance(low, int) else (low // divisor).astype(np.int64)
         return quotient, number - quotient * divisor

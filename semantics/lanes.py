@@ -21,6 +21,10 @@ from equikern.semantics.memo import memoised, table
 from equikern.semantics.terms import FIELD, Constant, Index, Input, Template, Term, aligned, axes, node
 
 Vector = NDArray[np.int64]
+
+WIDE = 1 << 12  # lanes
+MAX_KEPT = 1 << 22  # numbers in wide patterns
+
 _new = tuple.__new__  # skips NamedTuple's constructor, which is written in Python
 
 
@@ -347,6 +351,22 @@ def _joined_along(ways: Ways, *patterns: Pattern) -> Plan:
         tuple((ways[i][0], routed[i][1][k][1], routed[i][1][k][2] + shift) for i, k, shift in picks)
         for picks in classes
     )
+
+
+def shed() -> None:
+    """Forget the wide patterns and routes, and the plans that hold them, once they take much memory."""
+    wide = {key: pattern for key, pattern in _patterns.items() if pattern.size >= WIDE}
+    if sum(pattern.size * len(pattern.rows()) for pattern in wide.values()) < MAX_KEPT:
+        return
+    for key in wide:
+        del _patterns[key]
+    for place in [place for place, way in _routes.items() if len(way.lanes) >= WIDE]:
+        del _routes[place]
+    for key in [key for key, shape in _shapes.items() if shape.pattern.size >= WIDE]:
+        del _shapes[key]
+    _results.clear()
+    for plans in (_merged, _joined, _routed, _joined_along):
+        plans.cache_clear()  # type: ignore[attr-defined]
 
 
 def lift(function: Callable[..., Term], operands: Sequence[Terms], span: Span | None = None, ways: Ways = ()) -> Terms:

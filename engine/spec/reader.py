@@ -39,7 +39,7 @@ from equikern.semantics import values
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Split
 from equikern.semantics.domain import Buffer
-from equikern.semantics.lanes import Terms, Vector, classify, route
+from equikern.semantics.lanes import Terms, Vector, classify, route, shed
 from equikern.semantics.proof import OutOfTime, Proof
 from equikern.semantics.substitution import instantiate, within_data
 from equikern.semantics.symbolic import Symbolic
@@ -93,6 +93,7 @@ class Reader:
         if not self._families or semantics.case is not self._semantics.case:
             for family in self._families.values():
                 family.evaluated.clear()
+            shed()
         self._semantics = semantics
         try:
             return self._element(tensor, [values.of_number(position, 64) for position in index], size)

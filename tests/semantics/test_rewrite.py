@@ -1,0 +1,147 @@
+"""Each simplification against evaluation, where it applies and where it just fails to."""
+
+import itertools
+import random
+
+import pytest
+
+from equikern.ir.contract import Role
+from equikern.ir.ops import Op
+from equikern.ir.types import BOOL, DTYPES, F32, I32, integer
+from equikern.semantics import rewrite
+from equikern.semantics.domain import Buffer
+from equikern.semantics.evaluate import Bits, Point, evaluate
+from equikern.semantics.inputs import Inputs
+from equikern.semantics.rewrite import both, build, negate, plain
+from equikern.semantics.terms import FALSE, TRUE, Input, Undefined, constant, node
+
+I16 = integer(16)
+BUFFERS = {
+    name: Buffer(name, axis, DTYPES[dtype], (3,), (1,), Role.IN)
+    for axis, (name, dtype) in enumerate([("w", "u32"), ("h", "u16"), ("f", "f16")])
+}
+POINTS = [
+    Point({}, Inputs.from_arrays(BUFFERS, {"w": w, "h": [0x8001, 0xFFFE, 7], "f": [-1.5, 0.25, 3]}))
+    for w in itertools.product([0, 0x9E3779B9], [0, 5], [0, 0xFFFFFFFF])
+]
+
+
+def read(name, offset=0):
+    return node(Input(BUFFERS[name].dtype.type, name, BUFFERS[name].axis), offset=offset)
+
+
+def word(bits):
+    return constant(I32, bits)
+
+
+def atom(number):
+    return node(plain(Op.EQ, BOOL, I32), (read("w", number), word(0)))
+
+
+def table(term):
+    return evaluate([rewrite.recast(term, integer(term.type.bits))], POINTS, Bits())[0].tolist()
+
+
+def pair():
+    return rewrite.concat([read("h"), read("h", 1)])
+
+
+def chosen(a, b):
+    return rewrite.select(atom(0), a, b)
+
+
+# A rule, an operation, operands to which it applies, and operands to which it does not.
+EXAMPLES = [
+    ("neutral_operand", plain(Op.SUB, I32), lambda: (read("w"), word(0)), lambda: (word(0), read("w"))),
+    ("neutral_operand", plain(Op.DIV, I32), lambda: (read("w"), word(1)), lambda: (read("w"), word(2))),
+    ("neutral_operand", plain(Op.AND, I32), lambda: (read("w"), word(-1)), lambda: (read("w"), word(-2))),
+    ("absorbing_operand", plain(Op.OR, I32), lambda: (read("w"), word(-1)), lambda: (read("w"), word(1))),
+    (
+        "absorbing_operand",
+        plain(Op.MUL, I32),
+        lambda: (read("w"), word(0)),
+        lambda: (node(Undefined(I32, "so")), word(0)),
+    ),
+    ("same_operands", plain(Op.MIN, I32), lambda: (read("w"), read("w")), lambda: (read("w"), read("w", 1))),
+    (
+        "double_negation",
+        plain(Op.XOR, I32),
+        lambda: (build(plain(Op.XOR, I32), read("w"), word(6)), word(6)),
+        lambda: (build(plain(Op.XOR, I32), read("w"), word(6)), word(7)),
+    ),
+    ("shift_whole_parts", plain(Op.SHL, I32), lambda: (pair(), word(16)), lambda: (pair(), word(8))),
+    ("shift_whole_parts", plain(Op.SHR, I32), lambda: (pair(), word(48)), lambda: (pair(), word(17))),
+    ("bitwise_by_parts", plain(Op.AND, I32), lambda: (pair(), word(0xFFFF0000)), lambda: (pair(), word(0xFFFF0001))),
+    (
+        "bitwise_by_parts",
+        plain(Op.XOR, I32),
+        lambda: (rewrite.concat([read("h"), constant(I16, 0)]), word(0x70000)),
+        lambda: (pair(), word(0x70000)),
+    ),
+    ("extend_float_bits", plain(Op.EXTEND, I32, I16), lambda: (rewrite.recast(read("f"), I16),), lambda: (read("h"),)),
+    (
+        "compare_selected_constants",
+        plain(Op.LT, BOOL, I32),
+        lambda: (word(3), chosen(word(1), word(9))),
+        lambda: (word(3), chosen(word(1), read("w"))),
+    ),
+]
+
+
+def test_each_rule_has_an_example():
+    assert {rule.__name__ for rules in rewrite.RULES.values() for rule in rules} == {name for name, *_ in EXAMPLES}
+
+
+@pytest.mark.parametrize(("name", "operation", "hit", "miss"), EXAMPLES)
+def test_a_rule_keeps_the_value(name, operation, hit, miss):
+    rule = getattr(rewrite, name)
+    assert table(rule(operation, hit())) == table(node(operation, hit()))
+    assert rule(operation, miss()) is None
+
+
+def test_signs_stop_the_rules_on_parts():
+    assert rewrite.shift_whole_parts(plain(Op.SHR, I32, signed=True), (pair(), word(16))) is None
+    assert rewrite.extend_float_bits(plain(Op.EXTEND, I32, I16, True), (rewrite.recast(read("f"), I16),)) is None
+
+
+@pytest.mark.parametrize(
+    ("op", "a", "b", "bits"), [(Op.FADD, 1.5, 2, 0x40600000), (Op.FDIV, 1, 3, None), (Op.FDIV, 1, 0, None)]
+)
+def test_floats_fold_only_when_exact(op, a, b, bits):
+    known = {0: 0, 1: 0x3F800000, 1.5: 0x3FC00000, 2: 0x40000000, 3: 0x40400000}
+    assert rewrite.bits_of(build(plain(op, F32), constant(F32, known[a]), constant(F32, known[b]))) == bits
+
+
+@pytest.mark.parametrize(("start", "bits"), [(0, 16), (16, 16), (8, 16), (24, 8), (4, 1)])
+def test_extracting_sees_through_what_it_may(start, bits):
+    widened = [build(plain(Op.EXTEND, I32, I16, signed), read("h")) for signed in (False, True)]
+    for whole in pair(), chosen(pair(), read("w")), word(0x12345678), *widened:
+        assert table(rewrite.extract(whole, start, bits)) == [n >> start & (1 << bits) - 1 for n in table(whole)]
+
+
+def test_halves_rejoin_only_in_their_order():
+    low, high = (rewrite.extract(read("w"), start, 16) for start in (0, 16))
+    assert rewrite.concat([low, high]) == read("w")
+    assert table(rewrite.concat([high, low])) == [n >> 16 | (n & 0xFFFF) << 16 for n in table(read("w"))]
+
+
+def condition(draw, depth=2):
+    if not depth or draw.random() < 0.2:
+        return draw.choice([atom(0), atom(1), atom(2), negate(atom(0)), negate(atom(1)), TRUE, FALSE])
+    op = draw.choice([Op.AND, Op.AND, Op.OR, Op.XOR])
+    return build(plain(op, BOOL), condition(draw, depth - 1), condition(draw, depth - 1))
+
+
+@pytest.mark.parametrize("seed", range(100))
+def test_conditions_keep_their_truth_tables(seed):
+    draw = random.Random(seed)
+    a, b, c = (condition(draw) for _ in range(3))
+    rows = list(zip(*map(table, (a, b, c)), strict=True))
+    assert table(rewrite.either(a, b)) == [x | y for x, y, _ in rows]
+    assert table(rewrite.select(a, b, c)) == [y if x else z for x, y, z in rows]
+    assert rewrite.settled(a, b) is None or {y for x, y, _ in rows if x} <= {rewrite.settled(a, b)}
+    choice = rewrite.select(b, word(1), rewrite.select(c, word(2), word(3)))
+    for (x, y, z), kept in zip(rows, table(rewrite.under(a, choice)), strict=True):
+        assert not x or kept == (1 if y else 2 if z else 3)
+    for (x, y, z), first in zip(rows, table(rewrite.apart(both(a, b), both(negate(a), c))), strict=True):
+        assert first == x or not (y if x else z)
