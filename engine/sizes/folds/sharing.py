@@ -101,13 +101,14 @@ def unmasked(root: Term, given: Term) -> Term:
         for (digit, support), (least, most) in (_cuts_below(root.template) if limits else {}).items()
         if least == most and digit in limits and not limits[digit][0] < least <= limits[digit][1]
     }
+    supports = {support for _, support in settled}
     done: dict[Term, Term] = {}
     pending: list[tuple[Term, list[Term] | None]] = [(root, None)] if settled else []
     while pending:
         term, parts = pending.pop()
         if parts is not None:
             parts = [done.get(part, part) for part in parts]
-            if rewrite.op_of(term) is Op.SELECT:
+            if rewrite.op_of(term) is Op.SELECT and term.template.support in supports:
                 done[term] = rewrite.select(thresholds.tightened(given, parts[0]), *parts[1:])
             else:
                 done[term] = node(term.head, parts, term.offset(term.head.axis) if type(term.head) is Input else 0)
