@@ -184,8 +184,8 @@ class SizedRun(Run):
 
     def _prepare(self, group: Group, step: Step) -> None:
         op = step.operation.op
-        if not self.products.registers.isdisjoint((*step.results, *step.operands)):
-            self.products.watch(group, step)
+        if not self.products.registers.watched.isdisjoint((*step.results, *step.operands)):
+            self.products.registers.watch(group.threads, step)
         if (
             self._trials
             and not op.is_pure
