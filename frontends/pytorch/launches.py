@@ -50,8 +50,8 @@ class _Address:
 
 
 def _is_aligned(view: View) -> bool:
-    record, slot = recording.current(), view.storage.slot
-    start = view.layout.offset * view.storage.dtype.size
+    record = recording.current()
+    slot, start = record.own(view.storage).slot, view.layout.offset * view.storage.dtype.size
     if slot is None or record.tensors[slot].align >= ALIGNMENT:
         return bool(start % ALIGNMENT == 0)
     if start % ALIGNMENT != 0:

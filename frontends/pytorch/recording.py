@@ -68,13 +68,13 @@ class Recording:
     def place(self, storage: Storage, declaration: Declaration) -> None:
         self.tensors[declaration.name] = declaration
         given = Given(declaration.name, declaration.shape, declaration.dtype)
-        self._own(storage).slot, storage.content = declaration.name, tensors.cast(given, storage.dtype)
+        self.own(storage).slot, storage.content = declaration.name, tensors.cast(given, storage.dtype)
 
     def read(self, view: View) -> Tensor:
         return view.of(self.content(view.storage))
 
     def content(self, storage: Storage) -> Tensor:
-        if self._own(storage).content is None:
+        if self.own(storage).content is None:
             self.slot(storage, "empty")
         if isinstance(storage.content, Stuck):
             raise storage.content
@@ -83,7 +83,7 @@ class Recording:
         return storage.content
 
     def write(self, view: View, value: Tensor | Stuck) -> None:
-        storage = self._own(view.storage)
+        storage = self.own(view.storage)
         if view.layout.count == 0:
             return
         if isinstance(value, Stuck):
@@ -94,7 +94,7 @@ class Recording:
 
     def slot(self, storage: Storage, hint: str) -> str:
         """The name of a tensor that holds the storage, and that a kernel may be given."""
-        name = self._own(storage).slot
+        name = self.own(storage).slot
         if name and (name not in self.seen or self.tensors[name].role is Role.IN):
             return name
         name, layout, dtype = self._fresh(hint), storage.layout, stored(storage.dtype)
@@ -121,7 +121,7 @@ class Recording:
         names = (self.prefix + hint + f".{n}" * (n > 0) for n in itertools.count())
         return next(name for name in names if name not in self.tensors and not re.fullmatch(r"out\d*", name))
 
-    def _own(self, storage: Storage) -> Storage:
+    def own(self, storage: Storage) -> Storage:
         """Every run is a first call: what it does to a storage that outlives it is undone."""
         if storage.owner is not self and storage not in self._borrowed:
             self._borrowed[storage] = evolve(storage)

@@ -114,7 +114,7 @@ def _compared_in(name: str, ours: DType, theirs: DType, semantics: Semantics, sp
 
 def _renamed(record: Recording, view: View, name: str) -> bool:
     """Make the tensor that the kernels wrote the output itself, where nothing else has read it."""
-    slot, layout = view.storage.slot, view.layout
+    slot, layout = record.own(view.storage).slot, view.layout
     if not slot or slot in record.seen or slot in record.arguments or record.tensors[slot].role is not Role.SCRATCH:
         return False
     if not view.covers:

@@ -17,6 +17,7 @@ from equikern.frontends.text import read_text
 from equikern.ir.source import InputError, Span, Stuck
 
 _LIBRARIES = ("torch", "triton", "equikern", "contextlib", "functools", "typing", "importlib", "copy")
+_REFUSALS = (RuntimeError, IndexError, ZeroDivisionError, SyntaxError)  # what we raise where PyTorch or Python would
 
 spellings: dict[str, str] = {}  # of the files that were loaded: as the user gave them, by absolute path
 
@@ -54,7 +55,10 @@ def blamed(what: str, span: Span) -> Iterator[None]:
     except BaseException as error:
         if os.environ.get("EQUIKERN_DEBUG"):
             traceback.print_exc()
-        place = _innermost(reversed(list(traceback.walk_tb(error.__traceback__)))) or span
+        frames = list(traceback.walk_tb(error.__traceback__))[::-1]
+        place = _innermost(frames) or span
+        if str(frames[0][0].f_globals.get("__name__")).startswith("equikern.") and not isinstance(error, _REFUSALS):
+            raise Stuck(f"internal error while tracing: {error!r:.200}", place) from None
         if isinstance(error, SyntaxError) and error.filename:
             place = Span(spellings.get(error.filename, error.filename), error.lineno or 0)
         at = ", ".join(f"{name} = {value}" for name, value in paths.current().point.items())

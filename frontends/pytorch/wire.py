@@ -43,8 +43,8 @@ def _parts(value: Any) -> tuple[str, tuple[Any, ...]]:
             return "range", (value.start, value.stop)
         case enum.Enum():
             return type(value).__name__, (value.value,)
-        case Exception():
-            return type(value).__name__, value.args
+        case source.Stuck() | source.InputError():
+            return "Stuck" if isinstance(value, source.Stuck) else "InputError", value.args
     return type(value).__name__, attrs.astuple(value, recurse=False)
 
 

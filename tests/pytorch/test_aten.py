@@ -2,17 +2,14 @@
 
 import numpy as np
 import pytest
+import torch
+import torch.nn.functional as F
 
-torch = pytest.importorskip("torch")
-pytest.importorskip("triton")
-
-import torch.nn.functional as F  # noqa: E402, N812
-
-import equikern as ek  # noqa: E402
-from equikern.claims import at_sizes  # noqa: E402
-from equikern.frontends.pytorch import annotation  # noqa: E402
-from equikern.frontends.pytorch.loader import Loader  # noqa: E402
-from equikern.semantics import numeric  # noqa: E402
+import equikern as ek
+from equikern.claims import at_sizes
+from equikern.frontends.pytorch import annotation
+from equikern.frontends.pytorch.loader import Loader
+from equikern.semantics import numeric
 
 SHAPES = {
     "x": "N, 6", "y": "N, 6", "w": "5, 6", "v": "6", "b": "4", "line": "N, 4, 9", "image": "N, 4, 7, 6",
