@@ -45,13 +45,12 @@ class BitsContest(Contest):
         kernel, other, _ = (values[0] for values in self.plan.run([point], Bits()))
         if a is None or b is None or alike(view, kernel, other):
             return None
+        a = a[:, None]  # each against each
         if view is None:
-            return Difference(int(kernel), int(other), (int(kernel), int(other))) if a != b else None
-        if a["sure"] and b["sure"]:
-            apart = not alike(view, a["bits"], b["bits"])
-        else:
-            only_nan = any(x["sure"] and x["nan"] for x in (a, b))
-            apart = not (a["nan"] and b["nan"]) and bool(only_nan or a["high"] < b["low"] or b["high"] < a["low"])
+            return Difference(int(kernel), int(other), (int(kernel), int(other))) if (a != b).all() else None
+        only_nan = (a["sure"] & a["nan"]) | (b["sure"] & b["nan"])
+        disjoint = ~(a["nan"] & b["nan"]) & (only_nan | (a["high"] < b["low"]) | (b["high"] < a["low"]))
+        apart = np.where(a["sure"] & b["sure"], ~alike(view, a["bits"], b["bits"]), disjoint).all()
         x, y = (float(formats.decode(view, bits)) for bits in (kernel, other))
         return Difference(x, y, (int(kernel), int(other))) if apart else None
 
@@ -60,6 +59,8 @@ class BitsContest(Contest):
 
 
 class BitsDecider(FloatDecider):
+    relation = "bits"
+
     def contest(self, goal: Goal, domain: Domain) -> BitsContest:
         return BitsContest(goal, domain, self.proof, self.canonical)
 

@@ -23,7 +23,7 @@ from equikern.semantics.evaluate.arithmetic import Values
 from equikern.semantics.ieee import formats, matrix
 from equikern.semantics.ieee.canonical import Canonical
 from equikern.semantics.ieee.formats import Doubles
-from equikern.semantics.ieee.possible import Possible, Uncertain, gathered, results_of
+from equikern.semantics.ieee.possible import Branching, Possible, Uncertain, gathered, results_of
 from equikern.semantics.inputs import is_garbage
 from equikern.semantics.proof import Proof
 from equikern.semantics.terms import TRUE, Constant, Dot, Ideal, Input, Term
@@ -34,6 +34,7 @@ _STEP = 1_500  # what a step of a plan costs besides
 _CONFIRMATION = 4  # how many evaluations it costs
 _GENERATION = 400_000
 _MOST_ELEMENTS = 1 << 17
+_MOST_BRANCHED = 100  # operations
 _MOST_FOLLOWED = 3_000  # operations, one at a time
 _MOST_GENERATIONS = 150
 
@@ -75,21 +76,21 @@ class Contest(abc.ABC):
         return trials
 
     def possible(self, term: Term, point: Point) -> Values | None:
-        """Every result of a side at a point, unless `given` may be false or they are too hard to follow."""
+        """A row that covers every result of a side, unless `given` may be false or they are too hard to follow."""
         if term not in self._possible:
             self._possible[term] = Plan(
                 [gathered(self.canonical(x)) for x in (term, self.goal.given)], [self.goal.view, None]
             )
+        plan, device = self._possible[term], self.canonical.device
         try:
-            results, given = self._possible[term].run([point], Possible(self.canonical.device))
+            results, given = plan.run([point], Branching(device) if plan.size < _MOST_BRANCHED else Possible(device))
         except Uncertain:
-            if self.goal.given != TRUE or not self.goal.view or self._possible[term].size > _MOST_FOLLOWED:
+            if self.goal.given != TRUE or not self.goal.view or plan.size > _MOST_FOLLOWED:
                 return None
             from equikern.engine.floats.subdivision import reach_at
 
-            results = results_of(np.zeros(1, np.uint64), reach_at(self.canonical(term), point), np.array(False)).ravel()
-            given = np.ones(1)
-        return np.asarray(results[0]) if given[0] else None
+            return results_of(np.zeros(1, np.uint64), reach_at(self.canonical(term), point), np.array(False)).ravel()
+        return results if given.all() else None
 
     def real_value(self, point: Point) -> tuple[Fraction, Fraction] | float | None:
         """Numbers around the other side's value over the reals; or its infinity; or None where it has no value."""

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import abc
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 from equikern.engine.goals import Difference, Goal, Refutation
+from equikern.engine.ledger import Entry, entered
 from equikern.engine.options import Options
 from equikern.engine.search import reaches, satisfy
 from equikern.ir.contract import Assignment, Contract
@@ -28,6 +29,8 @@ _PATIENCE = 3  # goals that stay open, after which no witness is sought among th
 
 
 class FloatDecider(abc.ABC):
+    relation: ClassVar[str]  # what it proves of the two sides
+
     def __init__(self, contract: Contract, proof: Proof, options: Options) -> None:
         self.contract, self.proof, self.options = contract, proof, options
         self.canonical = Canonical(contract.device or matrix.DEVICE)
@@ -44,6 +47,9 @@ class FloatDecider(abc.ABC):
 
     def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
         self._record_assumptions(goals)
+        return entered(self.options.ledger, Entry(self.relation, goals, domain), lambda: self._each(goals, domain))
+
+    def _each(self, goals: Sequence[Goal], domain: Domain) -> Refutation | None:
         stuck: list[Stuck] = []
         for goal in (goal for goal in goals if goal.given != FALSE):
             self.proof.tick("comparing the outputs")

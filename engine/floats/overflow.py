@@ -57,9 +57,9 @@ class OverflowContest(Contest):
         results, other = self.possible(self.goal.kernel, point), self.real_value(point)
         if results is None or not isinstance(other, tuple) or max(map(abs, other)) > self.top:
             return None
-        if results["low"] == math.inf or results["high"] == -math.inf or (results["sure"] and results["nan"]):
-            return Difference(math.nan if results["nan"] else float(results["low"]), float(other[0]))
-        return None
+        if not (np.isposinf(results["low"]) | np.isneginf(results["high"]) | (results["sure"] & results["nan"])).all():
+            return None
+        return Difference(math.nan if results["nan"][0] else float(results["low"][0]), float(other[0]))
 
     def culprit(self, point: Point) -> tuple[Template, float]:
         """The first intermediate on the way to the output that is not finite, and its value."""
@@ -81,6 +81,8 @@ class OverflowContest(Contest):
 
 class OverflowDecider(FloatDecider):
     """For goals that hold over the reals, with these `readings`. After a refutation, `culprit` says what overflows."""
+
+    relation = "overflow"
 
     def __init__(self, contract: Contract, proof: Proof, options: Options, readings: Mapping[Constant, Term]) -> None:
         super().__init__(contract, proof, options)

@@ -38,6 +38,8 @@ _NEAR_THE_WORST = 1.5  # when there is no tolerance to meet, a bound this close 
 class ToleranceDecider(FloatDecider):
     """With `Options.measure` any finite error will do, and the figures are as tight as can be had."""
 
+    relation = "tolerance"
+
     def __init__(self, contract: Contract, proof: Proof, options: Options) -> None:
         super().__init__(contract, proof, options)
         self.tolerance = Tolerance(1e100, 0.0) if options.measure else Tolerance(contract.atol, contract.rtol)
@@ -170,7 +172,7 @@ class ToleranceDecider(FloatDecider):
             self._typical = float(np.nan_to_num(np.abs(contest.values(points)[1])).mean()) if points else 1.0
         return bound_of(sides, self.tolerance, self._typical)
 
-    def _subdivided(self, pieces: Subdivision, contest: ToleranceContest) -> Iterator[Bound | Point]:
+    def _subdivided(self, pieces: Subdivision, contest: ToleranceContest) -> Iterator[Bound | Point | str]:
         def measure(kernel: Form, other: Form) -> list[Doubles]:
             error = distance(kernel, other)
             return [self.tolerance.share(error, other.reach.values.least) * SLACK, error]
@@ -180,3 +182,4 @@ class ToleranceDecider(FloatDecider):
             yield point
         mixed = Tolerance(*(float(share * part) for part in self.tolerance)) if share < math.inf else NO_BOUND.mixed
         yield Bound(float(share), float(absolute), mixed)
+        yield "near some input, the error is not bounded or the tolerance is zero"

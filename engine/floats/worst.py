@@ -58,12 +58,12 @@ class ToleranceContest(Contest):
             return None
         if view is None:
             assert isinstance(other, tuple)
-            a, b = int(results), int(other[0])
-            share = self.tolerance.share(self._apart(*np.array([[a], [b]], np.uint64)), b)
-            return Difference(a, b, (a, b)) if share > SLACK else None
+            a, b = int(results[0]), int(other[0])
+            shares = self.tolerance.share(self._apart(results, np.array([b], np.uint64)), b)
+            return Difference(a, b, (a, b)) if (shares > SLACK).all() else None
         low, high = self._allowed(view, *other) if isinstance(other, tuple) else (other, other)
-        overlaps = max(low, float(results["low"])) <= min(high, float(results["high"]))
-        if overlaps and not (results["sure"] and results["nan"]):
+        overlaps = np.maximum(low, results["low"]) <= np.minimum(high, results["high"])
+        if (overlaps & ~(results["sure"] & results["nan"])).any():
             return None
         kernel, nominal = (float(values[0]) for values in self.values([point]))
         return Difference(kernel, nominal)
@@ -89,8 +89,8 @@ class ToleranceContest(Contest):
         if (results := self.possible(self.goal.other, point)) is None:
             return None
         if self.goal.view is None:
-            return Fraction(int(results)), Fraction(int(results))
-        low, high = float(results["low"]), float(results["high"])
-        if results["nan"] or math.isinf(low) or math.isinf(high):
-            return low if results["sure"] and not results["nan"] else None
+            return (Fraction(int(results[0])),) * 2 if (results == results[0]).all() else None
+        low, high = float(results["low"].min()), float(results["high"].max())
+        if results["nan"].any() or math.isinf(low) or math.isinf(high):
+            return low if low == high and not results["nan"].any() else None
         return Fraction(low), Fraction(high)

@@ -155,6 +155,8 @@ def _approximation(operation: Operation, operands: Sequence[Interval]) -> Error:
         near, far = (x.high > 0.5) & (x.low < 2), (x.low <= 0.5) | (x.high >= 2)
         return _error(far * 2.0**-22, near * 2.0**-22)
     relative, absolute = _HARDWARE.get((op, type), ANY_ERROR)
+    if (op, type) == (Op.TANH, F32):  # a subnormal comes back as it is
+        return Error(relative, absolute)
     if op is Op.FDIV and operation.data is None:
         lost = np.where(x.most > 2.0**126, operands[0].most * 2.0**-126, 0)  # such a divisor gives zero
         absolute = np.where(x.least >= 2.0**-126, lost, math.inf)

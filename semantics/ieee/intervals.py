@@ -124,7 +124,7 @@ def _rising(op: Op, start: float = -math.inf, bound: float = math.inf) -> Callab
     function = np.sqrt if op is Op.SQRT else FUNCTIONS[op]
 
     def extension(x: Interval) -> Interval:
-        values = _outward(function(x.low + 0.0), function(x.high + 0.0), False, LIBRARY_ERROR)
+        values = _outward(function(x.low + 0.0), function(x.high + 0.0), x.most == 0, LIBRARY_ERROR)
         return values.clipped(-bound, bound).where(x.low >= start, WHOLE)
 
     return extension
@@ -137,7 +137,7 @@ def _periodic(op: Op, peak: float) -> Callable[[Interval], Interval]:
 
     def extension(x: Interval) -> Interval:
         a, b = FUNCTIONS[op](x.low), FUNCTIONS[op](x.high)
-        ends = _outward(np.minimum(a, b), np.maximum(a, b), False, LIBRARY_ERROR)
+        ends = _outward(np.minimum(a, b), np.maximum(a, b), x.most == 0, LIBRARY_ERROR)
         return Interval(np.where(reaches(x, peak + math.pi), -1, ends.low), np.where(reaches(x, peak), 1, ends.high))
 
     return extension

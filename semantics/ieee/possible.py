@@ -13,7 +13,7 @@ from equikern.ir.ops import Flag, Op, Operation
 from equikern.ir.types import Type
 from equikern.semantics.evaluate.arithmetic import Bits, Function, Values
 from equikern.semantics.evaluate.views import view_of
-from equikern.semantics.ieee import accuracy, formats, matrix, reach
+from equikern.semantics.ieee import accuracy, formats, matrix, ordinals, reach
 from equikern.semantics.ieee.arithmetic import COMPARISONS, formats_of
 from equikern.semantics.ieee.intervals import Interval, Mask
 from equikern.semantics.ieee.reach import Reach
@@ -23,6 +23,7 @@ from equikern.semantics.terms import Dot, Term, node
 
 # Where `sure` is set, `bits` is the one result. Elsewhere it means nothing.
 RESULTS = np.dtype([("bits", "u8"), ("low", "f8"), ("high", "f8"), ("nan", "?"), ("sure", "?")])
+_MOST_BRANCHES, _MOST_RESULTS = 3, 12
 
 
 class Uncertain(Exception):
@@ -112,6 +113,29 @@ class Possible:
         if head.op is not Op.FADD:
             return reach.ANYTHING
         return reach.summed(formats_of(head)[1], operands, accuracy.unordered_error(head, len(operands)))
+
+
+class Branching(Possible):
+    """For one run at one point. The first few approximations take each of their results, in columns of their own.
+
+    A range would not show that `exp(x) - 1` moves in steps, and may miss a narrow target at every one of them.
+    """
+
+    def __init__(self, device: str) -> None:
+        super().__init__(device)
+        self._digits = np.indices((_MOST_RESULTS,) * _MOST_BRANCHES).reshape(_MOST_BRANCHES, -1)
+
+    def _float(self, head: Operation | Dot, *operands: Values) -> Values:
+        results = super()._float(head, *operands)
+        if isinstance(head, Dot) or Flag.APPROX not in head.flags or len(results) > len(self._digits):
+            return results
+        type = formats_of(head)[1]
+        digits, self._digits = self._digits[: len(results)], self._digits[len(results) :]
+        first, last = ordinals.of_values(type, results["low"]), ordinals.of_values(type, results["high"])
+        few = (
+            ~results["sure"] & ~results["nan"] & (results["low"] * results["high"] > 0) & (last - first < _MOST_RESULTS)
+        )
+        return np.where(few, self.from_bits(type, ordinals.to_bits(type, np.minimum(first + digits, last))), results)
 
 
 def results_of(bits: Words, results: Reach, sure: Mask) -> Values:
