@@ -66,8 +66,10 @@ class Folds:
     def _holds(self, goal: Goal, prover: FoldProver) -> bool:
         terms = goal.kernel, goal.other, goal.given
         key = node(Bundle(), terms).template
-        if key not in self._proved and goal.view and prover.prove(*terms, self._problem.domain(prover.case)):
-            self._proved.add(key)
+        if key not in self._proved and goal.view:
+            suited = self._decider.prover if survey(key).is_plain(self._problem.buffers) else prover
+            if suited.prove(*terms, self._problem.domain(prover.case)):
+                self._proved.add(key)
         return key in self._proved
 
     def _settle(self, goal: Goal, prover: FoldProver) -> None:

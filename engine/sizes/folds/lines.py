@@ -1,18 +1,20 @@
-"""Elements as the points of a line: one body, translated by an index along the direction of the spec's reductions.
+"""Elements as the points of a line: one body, translated by an index along the direction of the reductions.
 
 Any direction is sound, since an element is exactly its body at its index. A poor one only keeps equal sums apart.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable
 from typing import NamedTuple
 
+from equikern.engine.sizes.folds.survey import survey
 from equikern.semantics.real import forms
 from equikern.semantics.real.forms import Value
 from equikern.semantics.substitution import leaves, substituted
 from equikern.semantics.symbols import Poly, poly
-from equikern.semantics.terms import FIELD, Fold, Input, Template, Term, axes, generic, templates_below
+from equikern.semantics.terms import FIELD, Fold, Input, Recurrence, Template, Term, axes, generic, templates_below
 
 
 class Line(NamedTuple):
@@ -32,21 +34,27 @@ class Located(NamedTuple):
     offset: int
 
 
-def direction_of(spec: Term) -> frozenset[tuple[int, int]]:
-    """For each axis that a fold reads along, the shortest step that one takes."""
+Direction = frozenset[tuple[int, int]]  # a step for each of some axes
+
+
+def direction_of(root: Term) -> Direction:
+    """For each axis that a reduction reads along, the shortest step that one takes."""
     steps: dict[int, int] = {}
-    for template in templates_below([spec.template]):
-        if isinstance(fold := template.head, Fold):
-            for leaf in leaves(template.children[1:]):
-                if isinstance(leaf, Input) and (step := dict(leaf.base).get((fold.index,))):
-                    steps[leaf.axis] = min(step, steps.get(leaf.axis, step), key=abs)
+    for template in templates_below([root.template], lambda below: survey(below).reduces):
+        if isinstance(head := template.head, Fold | Recurrence):
+            bodies = template.children[1:] if isinstance(head, Fold) else template.children[3::3]
+            reads = [leaf for leaf in leaves(bodies) if isinstance(leaf, Input)]
+            own = [(leaf.axis, step) for leaf in reads if (step := dict(leaf.base).get((head.index,)))]
+            elements = 1 if isinstance(head, Fold) else math.gcd(*(step for _, step in own))  # a trip takes many
+            for axis, step in own:
+                steps[axis] = min(step // elements, steps.get(axis, step), key=abs)
     return frozenset(steps.items())
 
 
 class Lines:
     """`normal` gives the normal form of an expression whose leaves may be new."""
 
-    def __init__(self, direction: Iterable[tuple[int, int]], normal: Callable[[Term], Value]) -> None:
+    def __init__(self, direction: Direction, normal: Callable[[Term], Value]) -> None:
         self._steps, self._normal = dict(direction), normal
         self.moving = sum(((1 << FIELD) - 1) << FIELD * axis for axis in self._steps)
         self._rebased: dict[Template, tuple[Poly, tuple[forms.Rational, Template, int]]] = {}

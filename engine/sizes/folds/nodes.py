@@ -35,9 +35,7 @@ class NodeReader(Reader):
         return node(Index(I64, (((symbol,), 1),)))
 
     def is_plain(self, template: Template) -> bool:
-        """Whether it has no fold, no loop, no threshold and no variable of a loop in it."""
-        found = survey(template)
-        return not found.reduces and not found.digits and found.tensors <= self.domain.buffers.keys()
+        return survey(template).is_plain(self.domain.buffers)
 
     def whole(self, term: Term) -> Real | None:
         """A subterm as the prover reads it, if it is plain and has no side condition."""

@@ -14,6 +14,7 @@ from equikern.engine.sizes.folds.nodes import NodeReader, is_real
 from equikern.engine.sizes.folds.points import Piecewise, Points, together
 from equikern.engine.sizes.folds.reading import PieceReader
 from equikern.engine.sizes.folds.scalars import divides
+from equikern.engine.sizes.folds.sharing import ragged_axes
 from equikern.engine.sizes.folds.survey import survey
 from equikern.engine.sizes.folds.values import Values
 from equikern.ir.ops import Op
@@ -73,7 +74,9 @@ class FoldAttempt(Attempt):
         return key in self._closed
 
     def _pieces(self, kernel: Term, other: Term) -> PieceReader:
-        digits, direction = key = (survey(kernel.template) | survey(other.template)).digits, direction_of(other)
+        digits = (survey(kernel.template) | survey(other.template)).digits
+        direction = direction_of(other) or direction_of(kernel) or frozenset((axis, 1) for axis in ragged_axes(other))
+        key = digits, direction
         if key not in self._readers:
             case = self.reader.case
             values = Values(case, Points(case, digits), direction, self.reader, self.identities.all_written_out)

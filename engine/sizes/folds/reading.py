@@ -63,7 +63,7 @@ class PieceReader:
         return self._at(term)
 
     def read_under(self, variables: Mapping[Term, forms.Value], terms: list[Term]) -> list[Piecewise]:
-        """Lanes mostly take one step at different shifts. It is read once, and moved if its totals can be written out."""
+        """Lanes mostly take one step at different shifts. It is read once, and moved with its totals written out."""
         key, shift, _ = aligned(tuple(variables.values()), [*variables, *terms])
         movable = len(self._scopes) == 1 and not any(term.template.support for _, term in variables.values())
         if movable and key in self._first:

@@ -17,7 +17,7 @@ from equikern.semantics import rewrite
 from equikern.semantics.memo import table
 from equikern.semantics.real.forms import operands
 from equikern.semantics.symbols import Symbol
-from equikern.semantics.terms import FALSE, TRUE, Fold, Input, Recurrence, Template, Term, node, templates_below
+from equikern.semantics.terms import FALSE, TRUE, Fold, Input, Recurrence, Template, Term, axes, node, templates_below
 
 MAX_READS = 8
 MAX_NODES = 192  # in the part of a goal that is its own
@@ -116,6 +116,12 @@ def unmasked(root: Term, given: Term) -> Term:
             pending.append((term, parts := operands(term)))
             pending += [(part, None) for part in parts]
     return done.get(root, root)
+
+
+def ragged_axes(root: Term) -> set[int]:
+    """Those of the tensors that are read under the masks of a ragged end."""
+    ragged = (support for (_, support), (least, most) in _cuts_below(root.template).items() if least < most)
+    return set(axes(min(ragged, key=int.bit_count, default=0)))
 
 
 def _cuts_below(root: Template) -> Cuts:

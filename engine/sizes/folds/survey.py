@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from equikern.engine.sizes import thresholds
 from equikern.ir.ops import Op, Operation
+from equikern.semantics.domain import Buffer
 from equikern.semantics.memo import table
 from equikern.semantics.symbols import Symbol
 from equikern.semantics.terms import Fold, Input, Recurrence, Template, templates_below
@@ -18,6 +20,10 @@ class Survey(NamedTuple):
     tensors: frozenset[str] = frozenset()  # with a name for the variables of loops
     reduces: bool = False  # by a fold or a loop
     orders: bool = False  # floats
+
+    def is_plain(self, buffers: Mapping[str, Buffer]) -> bool:
+        """Whether there is no fold, no loop, no threshold and no variable of a loop."""
+        return not self.reduces and not self.digits and self.tensors <= buffers.keys()
 
     def __or__(self, other: Survey) -> Survey:
         return Survey(*(a | b for a, b in zip(self, other, strict=True)))  # type: ignore[operator]

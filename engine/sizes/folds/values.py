@@ -6,10 +6,10 @@ import functools
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from equikern.engine.sizes.cases import SizedCase
-from equikern.engine.sizes.folds.lines import Lines
+from equikern.engine.sizes.folds.lines import Direction, Lines
 from equikern.engine.sizes.folds.nodes import NodeReader
 from equikern.engine.sizes.folds.points import Mask, Piecewise, Points
 from equikern.engine.sizes.folds.scalars import Scalars
@@ -31,7 +31,7 @@ class Values:
         self,
         case: SizedCase,
         points: Points,
-        direction: Iterable[tuple[int, int]],
+        direction: Direction,
         nodes: NodeReader,
         normaliser: Normaliser,
     ) -> None:
