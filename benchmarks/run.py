@@ -98,13 +98,17 @@ def case(row: Row, repeat: int) -> Lines:
     }
 
 
+def _sizes(value: int | Mapping[str, int]) -> str:
+    return str(value) if isinstance(value, int) else f"{value['min']} to {value['max']}"
+
+
 def growth(row: Row, repeat: int) -> Lines:
     path = CORPUS / f"{row['contract']}.toml"
     kinds, seconds = zip(*(warm(path, {row["size"]: value}, repeat) for value in row["values"]), strict=True)
     yield {
         "contract": row["contract"],
         "verdict": "/".join(sorted(set(kinds))),
-        "size": f"{row['size']} = {', '.join(map(str, row['values']))}",
+        "size": f"{row['size']} = {', '.join(map(_sizes, row['values']))}",
         "warm s": ", ".join(f"{time:.3g}" for time in seconds),
         "last over first": against(seconds[-1] / seconds[0], row["ratio"]),
     }

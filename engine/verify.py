@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 
@@ -20,7 +22,7 @@ from equikern.ir.source import Stuck
 from equikern.semantics.proof import Proof
 
 NO_SIZES = Outcome(Kind.VACUOUS, "No sizes meet the assumptions.", "vacuous", Witness({}))
-_HUNT = 10.0  # seconds in which a failure is sought where there is no proof
+_HUNT = 4.0  # seconds in which a failure is sought where there is no proof
 
 
 def verify(contract: Contract, options: Options, progress: Callable[[str], None] = lambda stage: None) -> Outcome:
@@ -59,24 +61,31 @@ def _concluded(survey: Survey) -> Outcome | None:
         return NO_SIZES
     if space.count == 1:
         return survey.at(space.least)
-    if _fails_among(survey, [space.least, probes.everywhere(space, probes.ORDINARY)]):
+    tiles = probes.tiles_of([survey.contract])
+    if _fails_among(survey, probes.opening(space, tiles)):
         return None
+    telling = probes.telling(space, tiles)
+    hunt = functools.partial(_fails_among, survey, telling, min(_HUNT, (proof.deadline - time.monotonic()) / 8))
     try:
-        Cover(survey, proof.deadline).prove(space)
+        Cover(survey, proof.deadline, hunt).prove(space)
         outcome = _proved(survey)
     except Refuted:
         return None
     except Stuck as stuck:
-        if _fails_among(survey, probes.telling(space, probes.round_values([survey.contract])), _HUNT):
+        if hunt():  # from where it left off
             return None
         outcome = unknown(stuck)
     return evolve(outcome, assumptions=tuple(proof.assumptions), lemmas=tuple(proof.lemmas), notes=proof.notes)
 
 
-def _fails_among(survey: Survey, candidates: Iterable[Sizes | None], seconds: float = float("inf")) -> bool:
+def _fails_among(survey: Survey, candidates: Iterable[Sizes | None], seconds: float = math.inf) -> bool:
     deadline = time.monotonic() + seconds
-    outcomes = (survey.probe(sizes) for sizes in candidates if sizes and time.monotonic() < deadline)
-    return any(outcome and outcome.failed for outcome in outcomes)
+    for sizes in filter(None, candidates):
+        if (outcome := survey.probe(sizes)) and outcome.failed:
+            return True
+        if time.monotonic() > deadline:
+            break
+    return False
 
 
 def _proved(survey: Survey) -> Outcome:

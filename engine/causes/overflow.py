@@ -47,12 +47,12 @@ def as_overflow(
 
 
 def _misfits(launch: Launch, sizes: Mapping[str, int]) -> dict[str, Scalar]:
-    """By parameter, the integer arguments that it cannot hold."""
+    """By parameter, the integer arguments that it cannot hold as signed numbers."""
     return {
         parameter.name: field
         for parameter, ((_, field), *more) in zip(launch.kernel.parameters, launch.arguments, strict=True)
         if isinstance(field, Scalar) and not more and not field.dtype.type.is_float and field.dtype.size < 8
-        if not field.dtype.limits[0] <= evaluate(field.value, sizes) <= field.dtype.limits[1]
+        if int(evaluate(field.value, sizes)) >> field.dtype.type.bits - 1 not in (0, -1)
     }
 
 
@@ -66,7 +66,7 @@ def _causes(
             sites.add((i.span, i.operation))
             if i.operation.op is Op.PARAM and (field := misfits.get(str(i.operation.data))):
                 argument = f"The argument {show(field.value)} is {evaluate(field.value, sizes):,}"
-                yield f"{argument}, which does not fit in its {field.dtype} parameter", i.span
+                yield f"{argument}, which does not fit in its parameter of {field.dtype.type.bits} bits", i.span
     for (span, operation), value in trail.wraps.items():
         if (span, operation) in sites and operation.type:
             result = f"{_NOUNS[operation.op]} at {span.source} comes to {value:,}"

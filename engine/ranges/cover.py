@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from attrs import evolve
 
@@ -13,9 +13,11 @@ from equikern.engine.outcome import Kind
 from equikern.engine.ranges.space import Sizes, Space
 from equikern.engine.ranges.survey import Survey
 from equikern.ir.source import Stuck
+from equikern.semantics.proof import OutOfTime
 
 _AT_ONCE = 0.3  # seconds within which trying every size is as good as any other way
 _QUICKEST = 0.002  # seconds that no proof takes less than
+_BEFORE_HUNT = 5.0  # seconds for a symbolic proof, until a failure has been sought
 _CANDIDATES = 8  # sizes that are tried where a symbolic proof stops
 _CUTS = 3  # times that the smallest sizes are set apart from the rest
 
@@ -40,19 +42,29 @@ def paced(space: Space, deadline: float) -> Iterator[Sizes]:
 
 
 class Cover:
-    def __init__(self, survey: Survey, deadline: float) -> None:
-        self._survey, self._deadline = survey, deadline
+    """`hunt` seeks a failure. It is called once, when the first attempt at a proof has come to nothing."""
+
+    def __init__(self, survey: Survey, deadline: float, hunt: Callable[[], bool] | None = None) -> None:
+        self._survey, self._deadline, self._hunt = survey, deadline, hunt
+        self._patience, self._cut_short = survey.allowing(_BEFORE_HUNT) if hunt else math.inf, False
         self._corners: list[Sizes] = []  # of the case at which the last symbolic proof stopped
 
     def prove(self, space: Space, cuts: int = _CUTS) -> None:
         """Returns if every admitted size is proved. Raises `Refuted` or `Stuck`."""
         free = [name for name, values in space.axes.items() if isinstance(values, range) and len(values) > 1]
-        if not free or space.count * self._survey.pace < _AT_ONCE:
-            return self._by_values(space, ())
+        if space.count * self._survey.pace < _AT_ONCE:
+            free = []
         try:
             return self._by_values(space, free)
         except Stuck as stuck:
             reason = stuck
+        hunt, self._hunt, self._patience = self._hunt, None, math.inf
+        if hunt and hunt():
+            raise Refuted
+        if hunt and self._cut_short:
+            return self.prove(space, cuts)
+        if not free:
+            raise reason
         if cuts and (parts := self._apart(space, free)):
             for part in parts:
                 self.prove(part, cuts - 1)
@@ -96,14 +108,16 @@ class Cover:
         from equikern.engine.sizes.prove import first_gap
 
         survey, now = self._survey, time.monotonic()
-        # Time is kept back for trying every size, if that may be done in it, and otherwise for seeking a failure.
-        plainly, left = 2 * space.count * survey.pace, self._deadline - now
-        proof = evolve(survey.proof, deadline=now + (min(plainly + 1, left / 2) if plainly < left else left * 0.85))
+        plainly, left = space.count * survey.pace, self._deadline - now
+        seconds = min(plainly / 3 + 1, left / 4) if plainly < left else left  # else there is no other way
+        proof = evolve(survey.proof, deadline=now + min(seconds, self._patience))
         ranges = {name: values for name, values in space.axes.items() if isinstance(values, range)}
         gap = first_gap(evolve(survey.contract, assume=space.assume), ranges, survey.options, proof)
+        self._cut_short = gap is not None and isinstance(gap.reason, OutOfTime) and seconds > self._patience
         if gap is None:
             return
-        corners = (space.near(tuple(corner[name] for name in space.axes)) for corner in gap.candidates)
+        candidates = [] if isinstance(gap.reason, OutOfTime) else gap.candidates
+        corners = (space.near(tuple(corner[name] for name in space.axes)) for corner in candidates)
         self._corners = sorted(set(filter(None, corners)), key=math.prod)
         for sizes in self._corners[: _CANDIDATES - 1] + self._corners[-1:]:
             if (outcome := survey.probe(sizes)) and outcome.failed:

@@ -20,7 +20,8 @@ from equikern.engine.ranges.survey import Survey
 from equikern.ir.source import InputError, Stuck
 
 # Seconds for each stage, which ends with what it has. None takes more than a third of the time that is left.
-_SWEEP, _WITNESSES, _SUFFICIENT, _NECESSARY = 8.0, 3.0, 5.0, 1.5
+_SWEEP, _WITNESSES, _SUFFICIENT, _NECESSARY = 10.0, 3.0, 4.0, 1.5
+_PROBE = 2.2  # seconds for one choice of sizes
 _ROUNDS = 4  # of guessing and proving
 _ONE_BY_ONE = 12  # the smallest values of a size, which are tried in order before the rest is halved
 
@@ -31,7 +32,7 @@ class Diagnosis:
     def __init__(self, surveys: Sequence[Survey]) -> None:
         self._surveys = sorted(surveys, key=lambda survey: not survey.failures)
         self._space = Space.union([survey.space for survey in surveys])
-        self._rounds = probes.round_values(survey.contract for survey in surveys)
+        self._tiles = probes.tiles_of(survey.contract for survey in surveys)
         self._tried: set[Sizes] = set()
         self._good: dict[Sizes, bool] = {}
 
@@ -52,8 +53,8 @@ class Diagnosis:
         return survey, evolve(outcome, correct_only_when=rule and str(rule), notes={**outcome.notes, **note})
 
     def _deadline(self, seconds: float) -> float:
-        now = time.monotonic()
-        return now + min(seconds, (self._surveys[0].proof.deadline - now) / 3)
+        now, survey = time.monotonic(), self._surveys[0]
+        return now + min(survey.allowing(seconds), (survey.proof.deadline - now) / 3)
 
     def _try(self, sizes: Sizes) -> None:
         self._tried.add(sizes)
@@ -88,9 +89,9 @@ class Diagnosis:
         self._gather()
         deadline, rule = self._deadline(_SWEEP), self._fitted()
         while time.monotonic() < deadline:
-            telling: Iterable[Sizes | None] = probes.telling(self._space, self._rounds)
+            telling: Iterable[Sizes | None] = probes.telling(self._space, self._tiles)
             if rule and rule.steps:
-                telling = probes.challenges(self._space, rule, sorted(self._good))
+                telling = probes.challenges(self._space, rule, sorted(self._good), self._tiles)
             sizes = next((s for s in telling if s and s not in self._tried and s not in self._good), None)
             if sizes is None:
                 break
@@ -186,6 +187,6 @@ class _Witnesses:
 def _probe(survey: Survey, sizes: Sizes) -> Outcome | None:
     """With a failure in hand, sizes at which the kernel cannot be launched are only left out."""
     try:
-        return survey.probe(sizes)
+        return survey.probe(sizes, _PROBE)
     except InputError:
         return None

@@ -26,17 +26,25 @@ def highest(space: Space) -> Sizes | None:
     return space.near(space.numbered(space.count - 1))
 
 
-def round_values(contracts: Iterable[Contract]) -> list[int]:
-    """The numbers in the launches' shapes, which are the tiles' sizes, and others that tiles tend to divide."""
+def tiles_of(contracts: Iterable[Contract]) -> list[int]:
+    """The numbers in the shapes of the launches."""
     launches = [step for contract in contracts for step in contract.steps if isinstance(step, Launch)]
     nodes = walk(extent for launch in launches for extent in (*launch.grid, *launch.block))
-    tiles = sorted({node.value for node in nodes if isinstance(node, Number) and isinstance(node.value, int)})
-    return list(dict.fromkeys([*(tile for tile in tiles if tile > 1), *_ROUND]))
+    return sorted({int(node.value) for node in nodes if isinstance(node, Number) and node.value > 1})
 
 
-def telling(space: Space, rounds: Sequence[int]) -> Iterator[Sizes | None]:
+def opening(space: Space, tiles: Sequence[int]) -> Iterator[Sizes | None]:
+    """The least sizes, ordinary ones, and each alone just past the largest tile."""
+    yield from (space.least, everywhere(space, ORDINARY))
+    for axis in space.varying:
+        if space.least and tiles and ORDINARY < tiles[-1] < min(space.values(axis)[-1], _FAR):
+            yield from _along(space, space.least, axis, tiles[-1] + 1)
+
+
+def telling(space: Space, tiles: Sequence[int]) -> Iterator[Sizes | None]:
     """First all sizes alike, then each alone."""
-    yield highest(space)
+    rounds = list(dict.fromkeys([*tiles, *_ROUND]))
+    yield from (everywhere(space, rounds[0]), highest(space))
     yield from (everywhere(space, value) for value in (*rounds, *_RAGGED[:3]))
     least, bases = space.least, (space.least, everywhere(space, rounds[0]))
     for axis in space.varying if least else ():
@@ -45,34 +53,36 @@ def telling(space: Space, rounds: Sequence[int]) -> Iterator[Sizes | None]:
             yield from (space.near(moved(base, axis, value), axis) for base in bases if base)
 
 
-def challenges(space: Space, rule: Rule, samples: Sequence[Sizes]) -> Iterator[Sizes | None]:
-    """Around the smallest sizes on each side of each test, and then between the nearest ones on its two sides."""
-    yield from (everywhere(space, ORDINARY), highest(space))
+def challenges(space: Space, rule: Rule, samples: Sequence[Sizes], tiles: Sequence[int]) -> Iterator[Sizes | None]:
+    """Between the nearest sizes on the two sides of each test, and around the smallest ones on each side."""
     sides = {}
     for test, _ in rule.steps:
         deciding = sorted((sizes for sizes in samples if rule.hinges_on(test, sizes)), key=math.prod)
         sides[test] = [[sizes for sizes in deciding if rule.holds(sizes) == good] for good in (True, False)]
     for (good, _), axis in itertools.product(sides.values(), space.varying):
         for base in good[:1]:
-            yield from _along(space, base, axis, space.values(axis)[0], base[axis] // 2, base[axis] // 3)
+            yield from _along(space, base, axis, space.values(axis)[0], base[axis] // 2, base[axis] + 1)
+    for test, (good, bad) in sides.items():
+        if test.bounded and good and bad:
+            yield from _between(space, rule, test, good, bad, tiles)
+    yield from (everywhere(space, ORDINARY), highest(space))
     for (test, (good, bad)), axis in itertools.product(sides.items(), space.varying):
         low, high = space.values(axis)[0], space.values(axis)[-1]
         for base in good[:1]:
             n = base[axis]
             yield from _along(space, base, axis, *(n + test.modulus // p for p in (2, 3, 5) if test.modulus % p == 0))
-            yield from _along(space, base, axis, n + 1, 2 * n, 3 * n, 2 * n - 1, 33 * n, high - high % max(n, 1))
+            yield from _along(space, base, axis, n // 3, 2 * n, 3 * n, 2 * n - 1, 33 * n, high - high % max(n, 1))
         for base in bad[:1] if len(space.varying) > 1 else ():
             yield from _along(space, base, axis, low, 256, low + 1)
-    for test, (good, bad) in sides.items():
-        if test.bounded and good and bad:
-            yield from _between(space, rule, test, good, bad)
 
 
 def _along(space: Space, base: Sizes, axis: int, *values: int) -> Iterator[Sizes | None]:
     return (space.near(moved(base, axis, value), axis) for value in values)
 
 
-def _between(space: Space, rule: Rule, test: Test, good: Sequence[Sizes], bad: Sequence[Sizes]) -> Iterator[Sizes]:
+def _between(
+    space: Space, rule: Rule, test: Test, good: Sequence[Sizes], bad: Sequence[Sizes], tiles: Sequence[int]
+) -> Iterator[Sizes]:
     def measure(sizes: Sizes) -> int:
         return product(sizes, test.bounded)
 
@@ -81,12 +91,13 @@ def _between(space: Space, rule: Rule, test: Test, good: Sequence[Sizes], bad: S
     quarter = (high - low) // 4
     middle = math.isqrt(max(low, 1) * high) if high > 16 * low else (low + high) // 2
     targets = [roundest(max(middle - quarter, middle // 2 + 1), middle + 1)]
-    if low.bit_count() == 1 and high <= 2 * low:  # the edge tends to be just past a round number
+    targets[:0] = [tile for tile in reversed(tiles) if low < tile < high]
+    if low in tiles or (low.bit_count() == 1 and high <= 2 * low):  # the edge tends to be just past a round number
         targets.insert(0, low + 1)
     if high % 64 == 1:
         targets.insert(0, high - 1)
     for target in targets if high - low > 1 else ():
-        for base in below[-1], above[0]:
+        for base in (good[0], below[-1], above[0])[len(test.bounded) > 1 :]:
             for axis in test.bounded:
                 line = space.line(base, axis, -(-target // max(measure(moved(base, axis, 1)), 1)), _FAR)
                 inside = (sizes for sizes in line if low < measure(sizes) < high and rule.hinges_on(test, sizes))

@@ -70,6 +70,11 @@ def gist(result: Result) -> str:
 def condition(result: Result) -> Iterator[Row]:
     if result.correct_only_when and result.verdict != "PASS":
         yield "correct", "never" if result.correct_only_when == "never" else f"only when {result.correct_only_when}"
+        if (note := result.notes.get("condition")) and "swept" in (note["sufficient"], note["necessary"]):
+            ranges = ", ".join(f"{name} from {low} to {high}" for name, (low, high) in note["ranges"].items())
+            proved = note["sufficient"] == "proved" and result.correct_only_when != "never"
+            rest = "proved there; that it fails elsewhere is only swept" if proved else "only swept"
+            yield "", f"{rest}: {note['tried']} choices of {ranges}"
 
 
 def precision(result: Result) -> Iterator[Row]:
