@@ -72,19 +72,15 @@ class Run:
         self.semantics, self.team, self.contents = executor.semantics, team, contents
         self.safety = Safety(self.problem, team, self.semantics, contents)
         self.ordering = Ordering(team, self.launch.kernel.lockstep)
-        self.memory = Memory(self)
+        self.memory: Memory = Memory(self)
         self.fences, self.queues = Fences(team, self.ordering), copies.Queues(self.ordering)
-        self.rendezvous, self.barriers, self.phases = (
-            waves.Rendezvous(self),
-            barriers.Barriers(self),
-            phases.Phases(self),
-        )
+        self.rendezvous: waves.Rendezvous = waves.Rendezvous(self)
+        self.barriers: barriers.Barriers = barriers.Barriers(self)
         self.split_barriers = {scope: barriers.SplitBarrier(self, scope) for scope in (Scope.CLUSTER, Scope.DEVICE)}
-        self.atomics, self.products, self.hazards = (
-            atomics.Atomics(self),
-            products.Products(self),
-            hazards.Hazards(self),
-        )
+        self.phases: phases.Phases = phases.Phases(self)
+        self.atomics: atomics.Atomics = atomics.Atomics(self)
+        self.products: products.Products = products.Products(self)
+        self.hazards = hazards.Hazards(self)
         frame = Frame(self.code.operands)
         frame.update(self.code.constants)
         self.groups = [Group(team.threads, frame=frame)]
@@ -204,10 +200,10 @@ class Run:
         return passing
 
     def _execute(self, group: Group, segment: Segment) -> None:
-        frame, watched = group.frame, self.products.registers
+        frame, watched = group.frame, self.products.registers.watched
         for step in segment.steps:
             if watched and not (watched.isdisjoint(step.results) and watched.isdisjoint(step.operands)):
-                self.products.watch(group, step)
+                self.products.registers.watch(group.threads, step)
             if function := step.function:
                 frame[step.results[0]] = function(*[frame[operand] for operand in step.operands])
             elif step.predicate is None:

@@ -31,6 +31,7 @@ class Region:
 
     def __init__(self, name: str, size: int, unit: int, writable: bool, sharers: int = 0) -> None:
         self.name, self.size, self.unit, self.writable, self.sharers = name, size, unit, writable, sharers
+        self.pitch = -(-size // 16) * 16  # between copies
         self.cells: dict[Poly, Cells] = {}
         self.logs: dict[Poly, list[Access]] = defaultdict(list)
         self.touched: list[tuple[Poly, Access]] = []
@@ -51,7 +52,6 @@ class Scratchpad(Region):
         sharers = threads if variable.space is Space.SHARED else 1
         super().__init__(f"{variable.space.value} {variable.label}", size, 8, writable=True, sharers=sharers)
         self.align = variable.align
-        self.pitch = -(-size // 16) * 16  # between copies
 
     def backing(self, base: Poly) -> Backing:
         return lambda offsets: values.undefined(integer(64), f"{self.name} is read before it is written")

@@ -103,9 +103,8 @@ def _target(
     elif bits == 64:
         offset = addresses.computed(actors, address, displacement, request)[1]
     else:
-        offset = apply(
-            plain(Op.EXTEND, I64, integer(bits), signed=True), apply(plain(Op.SUB, integer(bits)), whole, start.offset)
-        )
+        narrow = apply(plain(Op.SUB, integer(bits)), whole, values.of_number(start, bits))
+        offset = apply(plain(Op.EXTEND, I64, integer(bits), signed=True), narrow)
     addresses.check_value(actors, region, offset, start if start.terms else 0, request)
     return region, start, offset
 

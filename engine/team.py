@@ -60,7 +60,7 @@ class Geometry:
 
 
 class Team:
-    """Thread `t` of the team's block `b` has the number `b * stride + t`. The blocks are whole clusters, each by rank."""
+    """Whole clusters, each by rank. Thread `t` of the team's block `b` has the number `b * stride + t`."""
 
     def __init__(self, geometry: Geometry, indices: Sequence[Number], count: int) -> None:
         self.geometry, self.count = geometry, count

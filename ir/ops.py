@@ -96,7 +96,7 @@ class Op(enum.Enum):
     STORE_TILE = "= a a t*"
     COPY_ASYNC = "= 32 64 32"  # `data` bytes to shared from global memory; past the last operand they are zeros
     # In bulk, to `space`: the far address (generic, or that of a tensor map), the shared one, the phased barrier that
-    # counts the bytes that come in, a mask of the blocks of the cluster that each get them, and the bytes or the corner.
+    # counts the bytes that come in, a mask of the blocks of the cluster that get them, and the bytes or the corner.
     COPY_BULK = "= 64 32 32 32 32"
     COPY_TENSOR = "= 64 32 32 32 32*"
     COMMIT = "="  # closes a group of the thread's asynchronous operations in the queue `data`

@@ -14,7 +14,8 @@ from equikern.engine.verify import verify
 from equikern.frontends.contracts import load
 
 PROLOGUE = """
-.reg .pred first, low, leader, p, q; .reg .b32 t, b, i, s, st, bar, bar2, v, w, r<9>; .reg .b64 x, y, z, flag, xt, yt, d, e;
+.reg .pred first, low, leader, p, q; .reg .b32 t, b, i, s, st, bar, bar2, v, w, r<9>;
+.reg .b64 x, y, z, flag, xt, yt, d, e;
 .shared .align 1024 .b8 words[4096]; .shared .align 8 .b8 bars[16];
 mov.u32 t, %tid.x; mov.u32 b, %ctaid.x; mov.u32 i, %ntid.x; mad.lo.u32 i, b, i, t;
 setp.eq.u32 first, t, 0; setp.lt.u32 low, t, 32; setp.eq.u32 leader, b, 0;

@@ -194,12 +194,14 @@ class Atomics:
 
 def _fence(run: Run, group: Group, step: Step) -> None:
     """A fence that only some inputs reach must not order accesses for the others."""
-    if isinstance(group.guard, Terms) and (step.operation.data or run.atomics.listening):
-        run.require_unguarded(group, step.span)
-    elif step.operation.data == "matmul":
-        run.products.fence(group.threads)
-    elif not isinstance(group.guard, Terms):
-        run.fences.fence(group.threads, step.operation, step.span)
+    if isinstance(group.guard, Terms) and not step.operation.data and not run.atomics.listening:
+        return
+    run.require_unguarded(group, step.span)
+    run.ordering.moment(group.threads, "runs a fence", step.span)
+    if step.operation.data == "matmul":
+        run.products.registers.fence(group.threads)
+    else:
+        run.fences.fence(group.threads, step.operation)
 
 
 EFFECTS: dict[Op, Effect] = {

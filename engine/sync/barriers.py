@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from equikern.engine.executor import Run
 
 NUMBERS = 16  # of barriers in a block
+Key = tuple[int, int]  # a block, and a number
 
 
 @define
@@ -36,8 +37,14 @@ class Generation:
     arrived: Flags  # by thread of the block
     arrivals: list[Moment] = field(factory=list)
     clock: Clock = field(factory=dict)
-    waiting: list[Vector] = field(factory=list)
-    count: Value = 0  # of true votes
+    waiting: Vector = field(factory=lambda: np.zeros(0, np.int64))
+    count: Value | None = None  # of true votes, if it takes any
+
+    def is_complete(self, alive: Flags, wave: int) -> bool:
+        """A wave counts in full, once all its live lanes have come."""
+        missing = (alive & ~self.arrived).reshape(-1, wave).any(axis=1)
+        present = self.arrived.reshape(-1, wave).any(axis=1) & ~missing
+        return bool(present.sum() * wave >= self.expects if self.expects else not missing.any())
 
 
 class Barriers:
@@ -45,8 +52,8 @@ class Barriers:
 
     def __init__(self, run: Run) -> None:
         self._run, self._team, self._ordering = run, run.team, run.ordering
-        self._open: dict[tuple[int, int], Generation] = {}  # by block and number
-        self._closed: dict[tuple[int, int], Generation] = {}
+        self._open: dict[Key, Generation] = {}
+        self._closed: dict[Key, Generation] = {}
         self._plain = set(range(NUMBERS))  # the numbers that have never been given a count
         self.inside = np.zeros(run.team.size, bool)  # has arrived, and not yet passed
         self._held = np.zeros(run.team.size, bool)
@@ -88,31 +95,47 @@ class Barriers:
         action = "names a barrier that does not exist, or a count that is not whole waves"
         run.safety.forbid(group.only(lanes), invalid.astype(np.uint64), "barrier", step.span, lambda _: action)
         for members in partition(threads // self._team.stride, numbers, counts):
-            generation = self._arrive(threads[members], int(numbers[members[0]]), int(counts[members[0]]), step)
-            if step.results:
-                votes = values.take(group.frame[step.operands[2]], route(lanes[members]))
-                total = _count(run.semantics, votes, len(members))
-                generation.count = run.semantics.apply(plain(Op.ADD, I32), generation.count, total)
+            key, expects = (
+                (int(threads[members[0]]) // self._team.stride, int(numbers[members[0]])),
+                int(counts[members[0]]),
+            )
+            first, *others = self._batches(key, expects, lanes[members], group)
+            self._arrive(key, expects, group, first, step)
+            for batch in others:
+                self._release(Strength.within(step.operation.space))
+                self._arrive(key, expects, group, batch, step)
 
-    def _arrive(self, threads: Vector, number: int, expects: int, step: Step) -> Generation:
-        stride, waits = self._team.stride, Flag.ARRIVE not in step.operation.flags
-        key, arrival = (int(threads[0]) // stride, number), f"arrives at barrier {number}"
+    def _batches(self, key: Key, expects: int, lanes: Vector, group: Group) -> list[Vector]:
+        """Waves that overfill a barrier come one by one: the even ones first, as the least likely to be meant."""
+        waves = group.threads[lanes] // self._team.wave
+        here = self._open[key].arrived.reshape(-1, self._team.wave).any(axis=1).sum() if key in self._open else 0
+        if not expects or (here + len(set(waves.tolist()))) * self._team.wave <= expects:
+            return [lanes]
+        each = [lanes[members] for members in partition(waves)]
+        return each[::2] + each[1::2]
+
+    def _arrive(self, key: Key, expects: int, group: Group, lanes: Vector, step: Step) -> None:
+        threads, stride, number = group.threads[lanes], self._team.stride, key[1]
         generation = self._open.setdefault(key, Generation(expects, np.zeros(stride, bool)))
-        moment = self._ordering.moment(threads, arrival, step.span)
+        moment = self._ordering.moment(threads, f"arrives at barrier {number}", step.span)
         if generation.expects != expects:
             raise Stuck(f"threads give barrier {number} different counts", step.span)
-        self._plain -= {number} if expects else set()
         self._check_once(generation, moment)
         if (previous := self._closed.get(key)) and (expects or previous.expects):
             self._check_after(previous, moment)
+        if expects:
+            self._plain.discard(number)
+
+        waits, strength = Flag.ARRIVE not in step.operation.flags, Strength.within(step.operation.space)
         generation.arrived[threads % stride] = True
         generation.arrivals.append(moment)
-        generation.clock = joined(
-            generation.clock, self._ordering.publish(threads, Strength.within(step.operation.space))
-        )
-        generation.waiting += [threads] * waits
+        generation.clock = joined(generation.clock, self._ordering.publish(threads, strength))
+        generation.waiting = np.append(generation.waiting, threads) if waits else generation.waiting
         self.inside[threads], self._held[threads] = True, waits
-        return generation
+        if step.results:
+            semantics, votes = self._run.semantics, values.take(group.frame[step.operands[2]], route(lanes))
+            earlier = 0 if generation.count is None else generation.count
+            generation.count = semantics.apply(plain(Op.ADD, I32), earlier, _count(semantics, votes, len(lanes)))
 
     def _check_once(self, generation: Generation, moment: Moment) -> None:
         for earlier in generation.arrivals if generation.arrived[moment.threads % self._team.stride].any() else ():
@@ -131,25 +154,21 @@ class Barriers:
         run, team, freed = self._run, self._team, 0
         for key, generation in list(self._open.items()):
             alive = run.alive[key[0] * team.stride :][: team.stride]
-            missing = (alive & ~generation.arrived).reshape(-1, team.wave).any(axis=1)
-            present = (generation.arrived.reshape(-1, team.wave).any(axis=1) & ~missing).sum() * team.wave
-            if present < generation.expects if generation.expects else missing.any():
-                continue
-            if generation.expects and present > generation.expects:
-                raise Stuck("more threads come to a barrier than it counts", generation.arrivals[-1].span)
-            self._closed[key] = self._open.pop(key)
-            waiting = np.concatenate([np.zeros(0, np.int64), *generation.waiting])
-            self._ordering.learn(waiting, generation.clock)
-            self._held[waiting] = False
-            if not (
-                isinstance(self._counts, int) and isinstance(generation.count, int) and self._counts == generation.count
-            ):
-                count = values.take(generation.count, route(np.zeros_like(waiting)))
-                self._counts = values.merge(team.size, [(None, self._counts), (waiting, count)], 32)
-            freed += len(waiting) * (len(waiting) == alive.sum())
-            run.progress()
+            if generation.is_complete(alive, team.wave):
+                self._closed[key] = self._open.pop(key)
+                self._free(generation)
+                freed += len(generation.waiting) if len(generation.waiting) == alive.sum() else 0
         if freed == run.alive.sum():
             run.memory.settle(strength)
+
+    def _free(self, generation: Generation) -> None:
+        waiting = generation.waiting
+        self._ordering.learn(waiting, generation.clock)
+        self._held[waiting] = False
+        if generation.count is not None:
+            count = values.take(generation.count, route(np.zeros_like(waiting)))
+            self._counts = values.merge(self._team.size, [(None, self._counts), (waiting, count)], 32)
+        self._run.progress()
 
 
 def _count(semantics: Symbolic, votes: Value, size: int) -> Value:

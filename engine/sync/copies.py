@@ -223,9 +223,9 @@ def _move(run: Run, issuer: Actors, step: Step, transfer: Transfer, barrier: int
     if step.operation.space is Space.GLOBAL:
         _move_out(run, issuer, step, transfer)
         return
-    for rank in [rank for rank in range(peers.bit_length()) if peers >> rank & 1] or [None]:
-        if rank is not None:
-            window = (rank + 1) * PEER
+    ranks = [rank for rank in range(peers.bit_length()) if peers >> rank & 1]
+    for window in [(rank + 1) * PEER for rank in ranks] or [0]:
+        if window:
             transfer, barrier = transfer._replace(near=transfer.near % PEER + window), barrier % PEER + window
         accesses = _move_in(run, issuer, step, transfer) if len(transfer.near) else []
         run.phases.land(issuer, barrier, len(transfer.near) * transfer.size, accesses, step.span)

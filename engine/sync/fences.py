@@ -10,7 +10,6 @@ from attrs import define
 from equikern.engine.sync.ordering import Clock, Ordering, Plane, Strength, joined, partition
 from equikern.engine.team import Team
 from equikern.ir.ops import Operation, Order, Scope, Space
-from equikern.ir.source import Span
 from equikern.semantics.lanes import Vector
 
 RELEASES = {Order.RELEASE, Order.ACQ_REL, Order.SEQ_CST}
@@ -46,9 +45,8 @@ class Fences:
         self._last: dict[tuple[Scope, Strength], Vector] = {}  # each thread's view and time at its last release fence
         self._heard: list[_Heard] = []
 
-    def fence(self, threads: Vector, operation: Operation, span: Span) -> None:
+    def fence(self, threads: Vector, operation: Operation) -> None:
         ordering = self._ordering
-        ordering.moment(threads, "runs a fence", span)
         if planes := _PROXIES.get((str(operation.data), operation.space)):
             ordering.cross(threads, planes)
             return
@@ -106,7 +104,7 @@ class Fences:
             self._ordering.learn(threads, clock)
             return
         self._ordering.learn(threads, Strength.PROGRESS.of(clock))
-        for members in partition(threads // self._team.stride) if len(threads) else ():
+        for members in partition(threads // self._team.stride):
             self.receive(threads[members], operation, {self._audiences(threads[members], Scope.BLOCK)[0]: clock})
 
     def _acquire(self, threads: Vector, scope: Scope, message: Message, strength: Strength) -> None:

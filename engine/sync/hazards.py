@@ -88,7 +88,7 @@ class Lifetimes:
         remote = np.flatnonzero(hosts != access.footprint.threads // team.stride)
         if len(remote) or access.operation.op in BULK:
             self._visits.append((region, access, hosts))
-        for members in partition(access.views[access.footprint.threads[remote]], hosts[remote]) if len(remote) else ():
+        for members in partition(access.views[access.footprint.threads[remote]], hosts[remote]):
             lanes = remote[members]
             known = self._run.ordering.publish(access.footprint.threads[lanes[:1]], Strength.PROGRESS)
             page = known.get(int(hosts[lanes[0]]))

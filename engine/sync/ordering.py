@@ -129,6 +129,8 @@ def joined(*clocks: Clock) -> Clock:
 
 def partition(*keys: Vector) -> list[Vector]:
     """The lanes that agree in all keys, in order of appearance."""
+    if len(keys[0]) < 2:
+        return [np.zeros(1, np.int64)] * len(keys[0])
     classes, firsts = classify(keys, len(keys[0]))
     if len(firsts) == 1:
         return [np.arange(len(classes))]
@@ -177,7 +179,7 @@ class Ordering:
         """All that these threads know and have done: by now, or by `then`, which gives a view and a time for each."""
         stride, wave = self._team.stride, self._team.wave
         views, times = then or (self.views[threads], np.full(len(threads), self.now))
-        clocks = []
+        clocks: list[Clock] = []
         for members in partition(views, threads // stride):
             (floors, pages), own = self._views[views[members[0]]], threads[members] % stride
             page = np.repeat(floors[Scope.BLOCK, :, None], stride, axis=1)
@@ -254,7 +256,7 @@ class Ordering:
         if plane < DIRECT.stop:
             ordered |= (distance <= self._lockstep) & (end < start)
         rest = np.flatnonzero(~ordered & np.array([bool(view.pages) for view in held], bool)[which])
-        for members in partition(which[rest], first[rest] // stride) if len(rest) else ():
+        for members in partition(which[rest], first[rest] // stride):
             lanes = rest[members]
             page = held[which[lanes[0]]].pages.get(int(first[lanes[0]]) // stride)
             if page is not None:

@@ -19,6 +19,7 @@ from equikern.engine.addresses import Request, Site
 from equikern.engine.code import Step
 from equikern.engine.effects import Effect, Gate, Ready
 from equikern.engine.groups import Actors, Group
+from equikern.engine.regions import Region
 from equikern.engine.sync.ordering import Access, Clock, Flags, Moment, Plane, Signal, Strength, joined, partition
 from equikern.engine.sync.probes import PROBE, SPARED
 from equikern.engine.sync.spins import Sequel
@@ -122,7 +123,7 @@ class Phases:
         return bool(heralds) and not any(unaware(moment.threads, h.threads, h.time, Plane.REACHED) for h in heralds)
 
     def _require_begun(self, barrier: Barrier, phase: Phase, moment: Moment, waits: bool) -> None:
-        """The ISA lets nothing count toward a phase until a wait has seen it begin. A wait need only come late enough."""
+        """Nothing may count toward a phase until a wait has seen it begin. A wait need only come late enough."""
         thread = self._unaware(barrier, phase, moment)
         if thread is not None and not (waits and self._follows_heralds(phase, moment)):
             story = *barrier.ended.moments[-1:], moment._replace(threads=np.array([thread]))
@@ -138,52 +139,59 @@ class Phases:
             access = run.memory.log(site, group, _TOUCH, span, [0])
             site.region.at(()).store(site.footprint.offsets, [opaque], SIZE, (access, None))
         for site, offset, lanes in self._places(group, address, span):
-            block, byte = divmod(offset, site.region.pitch)
-            name, expected = f"the barrier at byte {byte} of {site.region.name}", int(counts[lanes[0]])
-            moment = self._ordering.moment(
-                group.threads[lanes], f"{'initialises' if expected else 'retires'} {name}", span
-            )
-            old = self._barriers.pop((site.region, offset), None)
-            if old:
-                self._require_after(old.uses, moment, Plane.REACHED, "a barrier may be reset while it is in use")
-            rivals = old.setups if old and not old.uses else []
-            if expected > MAX_COUNT or (counts[lanes] != expected).any():
-                run.fail("barrier", "a barrier is given no one valid count", [moment])
-            if rivals and old and old.expected != expected:
-                self._require_after(rivals, moment, Plane.REACHED, "a barrier is given two counts")
-            if expected:
-                phases = Phase(0, expected), Phase(-1, 0)
-                barrier = Barrier(name, block, self._ordering.new_agent(), expected, [*rivals, moment], *phases)
-                self._barriers[site.region, offset] = barrier
+            for members in partition(counts[lanes]):
+                self._reset(site.region, offset, int(counts[lanes[members[0]]]), group.threads[lanes[members]], span)
+
+    def _reset(self, region: Region, offset: int, expected: int, threads: Vector, span: Span) -> None:
+        """Several threads may set one barrier up alike. Its users must then come after them all."""
+        block, byte = divmod(offset, region.pitch)
+        name = f"the barrier at byte {byte} of {region.name}"
+        setups = [self._ordering.moment(threads, f"{'initialises' if expected else 'retires'} {name}", span)]
+        if expected > MAX_COUNT:
+            self._run.fail("barrier", f"a barrier counts at most {MAX_COUNT} arrivals", setups)
+        if old := self._barriers.pop((region, offset), None):
+            self._require_after(old.uses, setups[0], Plane.REACHED, "a barrier may be reset while it is in use")
+            if old.expected != expected:
+                self._require_after(old.setups, setups[0], Plane.REACHED, "a barrier is given two counts")
+            elif not old.uses:
+                setups += old.setups
+        if expected:
+            phases = Phase(0, expected), Phase(-1, 0)
+            self._barriers[region, offset] = Barrier(name, block, self._ordering.new_agent(), expected, setups, *phases)
 
     def arrive(self, group: Group, step: Step, address: Value, count: Value, announced: Value) -> list[Value]:
-        run, operation, tokens = self._run, step.operation, np.zeros(len(group.threads), np.uint64)
+        run, tokens = self._run, np.zeros(len(group.threads), np.uint64)
         run.require_unguarded(group, step.span)
         counts, sizes = (run.known(group, value, "a count at a barrier", step.span) for value in (count, announced))
         for barrier, lanes, moment in self._using(group, address, "arrives at", step.span):
             phase, arriving = self._join(barrier, moment), int(counts[lanes].sum())
-            tokens[lanes] = phase.number
             if arriving > phase.pending:
                 run.fail("phase", "a phase of a barrier gets more arrivals than it expects", [moment])
-            if operation.scope < Scope.CLUSTER and (moment.threads // run.team.stride != barrier.block).any():
-                run.problem.proof.assume(_NARROW)
-            if operation.data == "copy":
-                run.queues.signal(moment.threads, "copy", barrier.agent, phase.number + 1)
-                clock, phase.has_copies = self._ordering.publish(moment.threads, Strength.PROGRESS), True
-            else:
-                clock = run.fences.arrival(moment.threads, operation)
-            barrier.expected -= arriving * (operation.data == "drop")
+            clock = self._brought(barrier, moment.threads, step.operation)
+            tokens[lanes], phase.clock = phase.number, joined(phase.clock, clock)
             phase.pending, phase.bytes = phase.pending - arriving, phase.bytes + int(sizes[lanes].sum())
-            phase.clock = joined(phase.clock, clock)
             if arriving:
                 phase.arrivals = joined(phase.arrivals, clock)
             else:
                 phase.promises.append(moment)
+            if step.operation.data == "drop":
+                barrier.expected -= arriving
             self._advance(barrier)
         return [tokens]
 
+    def _brought(self, barrier: Barrier, threads: Vector, operation: Operation) -> Clock:
+        """An arrival on behalf of a thread's copies publishes those alone."""
+        run = self._run
+        if operation.scope < Scope.CLUSTER and (threads // run.team.stride != barrier.block).any():
+            run.problem.proof.assume(_NARROW)
+        if operation.data != "copy":
+            return run.fences.arrival(threads, operation)
+        run.queues.signal(threads, "copy", barrier.agent, barrier.current.number + 1)
+        barrier.current.has_copies = True
+        return self._ordering.publish(threads, Strength.PROGRESS)
+
     def land(self, issuer: Actors, address: Value, size: int, accesses: Sequence[Access], span: Span) -> None:
-        """The bytes of one thread's copy count toward a barrier, whose phase then tells that these accesses are over."""
+        """The bytes of one thread's copy count toward a barrier, whose phase then tells that the accesses are over."""
         for barrier, _, moment in self._using(issuer, address, f"starts a copy of {size} bytes toward", span):
             phase = self._join(barrier, moment)
             for access in accesses:
@@ -246,7 +254,8 @@ class Phases:
             if step.operation.data == SPARED:
                 self._redeem(barrier, moment)
             passing = moment._replace(threads=moment.threads[over[lanes]])
-            barrier.ended.waits += [passing] * bool(waits or over[lanes].all())
+            if waits or over[lanes].all():
+                barrier.ended.waits.append(passing)
             run.fences.departure(passing.threads, step.operation, barrier.ended.clock)
         return [0 if step.operation.data == PROBE else over.astype(np.uint64)]
 

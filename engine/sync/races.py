@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -115,22 +115,25 @@ class Races:
         if key not in _touches:
             _touches[key] = Touches.contested(log)
         if touches := _touches[key]:
-            first, second = self._unordered(log, touches, atomic[touches.access], plane_of(region))
-            if len(first):
+            for first, second in self._unordered(log, touches, atomic[touches.access], plane_of(region)):
                 self._judge(region.name, log, touches, first, second)
 
-    def _unordered(self, log: Sequence[Access], touches: Touches, atomic: Flags, plane: Plane) -> Pairs:
+    def _unordered(self, log: Sequence[Access], touches: Touches, atomic: Flags, plane: Plane) -> Iterator[Pairs]:
+        """First the neighbours, which nearly always show a race if there is one. Then all pairs at their cells."""
         ordered = self._order(log, touches, plane)
-        first, second = touches.neighbours
-        open_cells = touches.cell[first[~ordered(first, second)]]
-        if not len(open_cells):
-            return open_cells, open_cells
-        suspect = np.isin(touches.cell, open_cells)
-        plain, writes = suspect & ~atomic, touches.writes
-        found = touches.pairs(plain & writes, suspect), touches.pairs(plain & ~writes, suspect & atomic & writes)
-        first, second = (np.concatenate(side) for side in zip(*found, strict=True))
-        unordered = ~ordered(first, second)
-        return first[unordered], second[unordered]
+
+        def among(first: Vector, second: Vector) -> Pairs:
+            unordered = ~ordered(first, second)
+            return first[unordered], second[unordered]
+
+        first, second = among(*touches.neighbours)
+        if not len(first):
+            return
+        plain = ~(atomic[first] & atomic[second])
+        yield first[plain], second[plain]
+        suspect, writes = np.isin(touches.cell, touches.cell[first]), touches.writes
+        yield among(*touches.pairs(suspect & ~atomic & writes, suspect))
+        yield among(*touches.pairs(suspect & ~atomic & ~writes, suspect & atomic & writes))
 
     def _order(self, log: Sequence[Access], touches: Touches, plane: Plane) -> Callable[[Vector, Vector], Flags]:
         """Whether one touch has ended before another starts."""

@@ -45,23 +45,22 @@ def _poll_of(block: Block) -> Instruction | None:
 
 def _as_wait(block: Block, blocks: Blocks) -> Block | None:
     poll = _poll_of(block)
-    for way, (out, again) in enumerate((block.targets, block.targets[::-1]) if poll else ()):
+    if poll is None:
+        return None
+    for out, again in block.targets, block.targets[::-1]:
         loop = _detour(again, block, blocks)
-        if (
-            poll
-            and loop is not None
-            and out not in loop
-            and _forgets(block, poll, map(blocks.__getitem__, loop), out, blocks)
-        ):
-            *body, branch = block.instructions
-            waiting = evolve(poll, operation=evolve(poll.operation, flags=poll.operation.flags | Flag.WAITS))
-            leaves = Register(f"{block.label} leaves", BOOL)
-            turn = Instruction(
-                Operation(Op.XOR, BOOL), (leaves,), (*branch.operands, Immediate(way, BOOL)), branch.span
-            )
-            steps = *(waiting if step is poll else step for step in body), turn, evolve(branch, operands=(leaves,))
-            return Block(block.label, steps, (out, block.label))
+        if loop and out not in loop and _forgets(block, poll, [blocks[label] for label in loop], out, blocks):
+            return _waiting(block, poll, out)
     return None
+
+
+def _waiting(block: Block, poll: Instruction, out: str) -> Block:
+    *body, branch = block.instructions
+    wait = evolve(poll, operation=evolve(poll.operation, flags=poll.operation.flags | Flag.WAITS))
+    leaves, inverted = Register(f"{block.label} leaves", BOOL), Immediate(block.targets.index(out), BOOL)
+    turn = Instruction(Operation(Op.XOR, BOOL), (leaves,), (*branch.operands, inverted), branch.span)
+    steps = *(wait if step is poll else step for step in body), turn, evolve(branch, operands=(leaves,))
+    return Block(block.label, steps, (out, block.label))
 
 
 def _detour(start: str, home: Block, blocks: Blocks) -> set[str] | None:

@@ -21,7 +21,10 @@ def tensor_map(
     tensor: Declaration, shape: Sequence[Expr], strides: Sequence[Expr], box: Sequence[int], swizzle: int
 ) -> Argument:
     """Axes come outermost first and strides count elements, as in a declaration. A swizzle of 0 is none."""
-    held = {("last axis", 0): whole(len(box) - 1), ("swizzle", 0): whole(swizzle and maps.SWIZZLES.index(swizzle))}
+    held: dict[maps.Key, Expr] = {
+        ("last axis", 0): whole(len(box) - 1),
+        ("swizzle", 0): whole(swizzle and maps.SWIZZLES.index(swizzle)),
+    }
     for axis, (extent, stride, width) in enumerate(zip(shape[::-1], strides[::-1], box[::-1], strict=True)):
         held |= {("extent", axis): extent, ("stride", axis): mul(stride, whole(tensor.dtype.size))}
         held |= {("box", axis): whole(width), ("step", axis): whole(1)}

@@ -216,3 +216,10 @@ def test_a_barrier_for_shared_memory_orders_no_other(space, expected):
 
     assert narrowed(PUT + "bar.sync 0;" + GET) == "PROVED"
     assert narrowed(through_z) == expected
+
+
+def test_two_pairs_of_warps_cannot_share_a_number():
+    body = "shr.u32 r0, t, 6; add.u32 r0, r0, 1;" + PUT + "bar.sync r0, 64;" + GET
+    halves = {"spec": "reshape(reshape(x, (2, 64))[:, ::-1], (128,))", "threads": 128}
+    assert verdict(body, **halves) == "PROVED"
+    assert verdict(changed(body, "sync r0", "sync 1"), **halves) == "race"

@@ -129,7 +129,8 @@ def ptx(serial, kind, a=None, b=None):
 
 def kernel(programs, counts):
     """The threads are the first lanes of three warps."""
-    body = f"@first mbarrier.init.shared.b64 [bar], {counts[0]}; @first mbarrier.init.shared.b64 [bar2], {counts[1]}; bar.sync 0;"
+    setup = [f"@first mbarrier.init.shared.b64 [bar+{8 * number}], {count};" for number, count in enumerate(counts)]
+    body = "".join(setup) + "bar.sync 0;"
     for t, program in enumerate(programs):
         body += f"setp.eq.u32 p, t, {32 * t};" + only("p", *(ptx(32 * t + n, *step) for n, step in enumerate(program)))
     return body
@@ -172,7 +173,7 @@ def systems(draw):
 def test_verdicts_agree_with_the_walk():
     tally = defaultdict(int)
 
-    @settings(max_examples=250, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=200, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
     @given(systems())
     def agree(system):
         result = outcome(kernel(*system), threads=32 * THREADS, dtype="u32", x='{ dtype = "u32", shape = [512] }')

@@ -44,7 +44,7 @@ def _layout(shape: Shape, source: Type, result: Type, holds_a: bool, transposed:
 
 
 def _described(c: Context, operand: syntax.Operand) -> list[Operand]:
-    """A descriptor's start, two steps and swizzle. One with a base offset gets a swizzle of 0, which is not modelled."""
+    """A descriptor's start, two steps and swizzle. A base offset gives a swizzle of 0, which is not modelled."""
     descriptor = c.read(operand, I64)
 
     def field(position: int, bits: int) -> Operand:
