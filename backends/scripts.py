@@ -64,6 +64,11 @@ def load(path: Path) -> tuple[Query, Status]:
         text = path.read_text("utf-8")
     except (OSError, UnicodeError) as error:
         raise SolverError(f"{path}: {error}") from error
+    return parse(text, path)
+
+
+def parse(text: str, path: Path) -> tuple[Query, Status]:
+    """Only declarations and assertions are kept, so no other command reaches a solver."""
     logic, status, statements, checked = "ALL", Status.UNKNOWN, [], False
     for line, words, command in _commands(text, path):
         match words:

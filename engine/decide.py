@@ -13,6 +13,7 @@ import numpy as np
 from attrs import evolve
 
 from equikern.engine.goals import Difference, Goal, Refutation, Vacuous
+from equikern.engine.ledger import Entry, entered
 from equikern.engine.options import Options
 from equikern.engine.rings import congruent
 from equikern.engine.search import (
@@ -90,6 +91,10 @@ class RealDecider:
         return self.prover.readings
 
     def decide(self, goals: Sequence[Goal], domain: Domain, partial: bool = False) -> Refutation | None:
+        entry = Entry("real", goals, domain, lambda: self.readings)
+        return entered(self.options.ledger, entry, lambda: self._decide_new(goals, domain, partial))
+
+    def _decide_new(self, goals: Sequence[Goal], domain: Domain, partial: bool) -> Refutation | None:
         case = frozenset(domain.bounds.items()), partial
         goals = [goal for goal in goals if (_class_of(goal), case) not in self._proved]
         refutation = self._decide(goals, domain, partial) if goals else None
@@ -103,7 +108,7 @@ class RealDecider:
         if vacuous := first_vacuous(unseen, domain, self.proof):
             raise Vacuous(vacuous)
         for goal, points in suspects:
-            hunt = Hunt(_where_defined(goal), domain, self.proof)
+            hunt = Hunt(where_defined(goal), domain, self.proof)
             if point := hunt.among(points, least=CLEAR):
                 return evolve(hunt.refutation(point), goal=goal)
         stuck: list[Stuck] = []
@@ -121,14 +126,14 @@ class RealDecider:
         return None
 
     def confirm(self, goal: Goal, point: Point, domain: Domain) -> Difference | None:
-        return Hunt(_where_defined(goal), domain, self.proof).confirm(point)
+        return Hunt(where_defined(goal), domain, self.proof).confirm(point)
 
     def _glance(self, goals: Sequence[Goal], domain: Domain) -> tuple[list[Suspect], set[Goal]]:
         """Try some goals on ordinary inputs: those that look wrong, and those whose other side has a value."""
         self._glances += 1
         budget = _GLANCE
         if self._glanced > 2 * _GLANCE:  # after much that was right, briefly and ever less often
-            budget = int(math.log(self._glances, 4).is_integer())
+            budget = int(math.log2(self._glances) % 3 == 0)
         rest = list(goals[1:-1])
         random.Random(0).shuffle(rest)
         pending = iter([*goals[:1], *goals[1:][-1:], *rest])
@@ -161,7 +166,7 @@ class RealDecider:
         self._require_clean(goal, domain)
         if self._is_evident(goal, domain):
             return None
-        hunt = Hunt(_where_defined(goal), domain, self.proof)
+        hunt = Hunt(where_defined(goal), domain, self.proof)
         result: Point | bool | None = None if self._solvers_succeed else hunt.among(hunt.trials.likely())
         if result is None:
             by_symbols = not domain.facts and _is_local(hunt) and not _reads_known(hunt)
@@ -180,7 +185,7 @@ class RealDecider:
         for member in goal.members():
             self.proof.tick("comparing the outputs")
             informed = _with_facts(member, domain)
-            hunt = Hunt(_where_defined(informed), domain, self.proof)
+            hunt = Hunt(where_defined(informed), domain, self.proof)
             if _class_of(informed) in seen and not _is_local(hunt):
                 continue
             seen.add(_class_of(informed))
@@ -194,6 +199,8 @@ class RealDecider:
     def _is_evident(self, goal: Goal, domain: Domain) -> bool:
         if goal.given == FALSE or (goal.kernel == goal.other and not goal.kernel.template.taint):
             return True
+        if not self.options.level.normalises:
+            return False
         return congruent(goal.kernel, goal.other) or self.prover.prove(goal.kernel, goal.other, goal.given, domain)
 
     def _persist(self, hunt: Hunt, questions: Questions) -> Point | bool:
@@ -204,7 +211,11 @@ class RealDecider:
         if hunt.doubted:
             names = ", ".join(f"{float(formats.decode(one.type, one.bits)):.9g}" for one in hunt.doubted[:4])
             raise Stuck(f"the sides differ, but one ulp in the literal {names} could explain that", span)
-        left = f"; what is left to prove: {self.prover.stuck()}" if hunt.goal.view else ""
+        left = (
+            f"; what is left to prove: {self.prover.stuck()}"
+            if hunt.goal.view and self.options.level.normalises
+            else ""
+        )
         raise Stuck(f"no witness was found, and {questions.reason}{left}", span)
 
     def _refutation(self, goal: Goal, hunt: Hunt, result: Point | bool) -> Refutation | None:
@@ -230,7 +241,7 @@ def _class_of(goal: Goal) -> Template:
     return node(Bundle(), (goal.kernel, goal.other, goal.given)).template
 
 
-def _where_defined(goal: Goal) -> Goal:
+def where_defined(goal: Goal) -> Goal:
     """An integer has no NaN to say that it comes of a division by zero."""
     return evolve(goal, given=rewrite.both(goal.given, rewrite.negate(divides_by_zero(goal.other))))
 

@@ -16,7 +16,7 @@ from equikern.engine.compare import Discrepancy, compare
 from equikern.engine.contents import Contents, Promote
 from equikern.engine.floats.audit import audited
 from equikern.engine.goals import Unmet, Vacuous
-from equikern.engine.options import Options
+from equikern.engine.options import Level, Options
 from equikern.engine.outcome import Kind, Outcome, Witness
 from equikern.engine.problem import Problem
 from equikern.engine.replay import replay_discrepancy, replay_fault, watch_ends
@@ -115,7 +115,7 @@ def _for_all_schedules(problem: Problem) -> tuple[Outcome, Trail]:
     schedules = Schedules(hostile=True)
     while True:
         problem.schedules = schedules
-        outcome = _settle(problem)
+        outcome = _settle_at_once(problem) if problem.options.level is Level.ONE_QUERY else _settle(problem)
         if outcome.kind is not Kind.PROVED or not schedules.advance():
             return outcome, problem.trail
         problem = problem.again(problem.initial)
@@ -123,6 +123,18 @@ def _for_all_schedules(problem: Problem) -> tuple[Outcome, Trail]:
 
 def unknown(stuck: Stuck) -> Outcome:
     return Outcome(Kind.UNKNOWN, _sentence(stuck.message), suspect=stuck.span, stuck_at=str(stuck))
+
+
+def _settle_at_once(problem: Problem) -> Outcome:
+    from equikern.engine.whole import WholeDecider
+
+    decider = WholeDecider(problem.proof, problem.options)
+    if problem.contract.semantics is Semantics.REAL:
+        problem.decider = problem.equality = decider
+    outcome = _settle(problem)
+    if outcome.kind is Kind.PROVED:
+        decider.conclude()
+    return outcome
 
 
 def _settle(problem: Problem) -> Outcome:

@@ -18,7 +18,8 @@ from equikern.semantics.evaluate.views import operand_views, view_of
 from equikern.semantics.ieee import formats
 from equikern.semantics.smt.encoder import MOST_NODES, Encoder
 from equikern.semantics.smt.floats import Reals
-from equikern.semantics.smt.logic import and_, not_, or_
+from equikern.semantics.smt.goals import differ
+from equikern.semantics.smt.logic import or_
 from equikern.semantics.terms import Constant, Dot, Ideal, Input, Template, Term, templates_below
 
 if TYPE_CHECKING:
@@ -64,13 +65,7 @@ class Questions:
         return None
 
     def _differ(self, encoder: Encoder, reals: Reals) -> Formula:
-        goal = self.goal
-        if goal.view is None:
-            return and_(encoder.value(goal.given), not_(encoder.same_bits(goal.kernel, goal.other)))
-        other = encoder.value(goal.other, goal.view)
-        if (compared := and_(encoder.value(goal.given), reals.defined(other))).is_false():
-            return compared
-        return and_(compared, not_(reals.equal(encoder.value(goal.kernel, goal.view), other)))
+        return differ(encoder, reals, self.goal.kernel, self.goal.other, self.goal.given)
 
     def _differ_widely(self, encoder: Encoder, reals: Reals) -> Formula:
         kernel, other = (encoder.value(side, self.goal.view) for side in (self.goal.kernel, self.goal.other))

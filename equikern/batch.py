@@ -66,7 +66,7 @@ class Run:
 
     def _job(self, target: Target, position: int) -> Job:
         settings = config.load(self._options(target))[0] if target in self._earlier else self._settings
-        reuse = settings.cache and not settings.stats
+        reuse = settings.cache and not settings.stats and not settings.certificate
         return Job(target, settings, position, frozenset(self._store.cached(target) if reuse else ()))
 
     def _accept(self, job: Job, report: Report) -> Result:
@@ -75,7 +75,7 @@ class Run:
             known = self._store.cached(job.target).get(report.key or "")
             if known is None:  # a concurrent run has replaced it
                 return self._accept(job, next(examine(evolve(job, known=frozenset(), first=report.claim))))
-            notes = {name: value for name, value in known.result.notes.items() if name != "stats"}
+            notes = {name: value for name, value in known.result.notes.items() if name not in ("stats", "certificate")}
             result, evidence = evolve(known.result, notes=notes | {"cached": True}), known.evidence
         if self.policy.require_annotation:
             self._reached |= report.reached

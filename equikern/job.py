@@ -16,6 +16,7 @@ from equikern.backends import race
 from equikern.backends.query import Record
 from equikern.backends.statistics import by_winner
 from equikern.claims import Claim, Target, at_sizes, claims, launches
+from equikern.engine.options import Options
 from equikern.engine.outcome import Kind, Outcome, Witness
 from equikern.ir.contract import Contract, Launch
 from equikern.ir.source import InputError, Span, Stuck
@@ -133,11 +134,27 @@ class _Attempt:
         options = evolve(settings.options, timeout=settings.timeout - (time.monotonic() - self.start))
         recorder = queries.append if settings.stats else None
         with race.using(settings.solvers or None, cross_check=settings.cross_check, recorder=recorder):
-            label, outcome = verify_all(variants, options, lambda doing: self._advance(doing=doing))
+            label, outcome = self._verify(claim, variants, options)
         if settings.stats:
             shares = [asdict(share) for share in by_winner(queries)]
             outcome = evolve(outcome, notes={**outcome.notes, "stats": shares})
         self._note(result=self._result(outcome, variants[label]), evidence=_evidence(outcome, label, variants))
+
+    def _verify(self, claim: Claim, variants: Mapping[str, Contract], options: Options) -> tuple[str, Outcome]:
+        def progress(doing: str) -> None:
+            self._advance(doing=doing)
+
+        if not self.job.settings.certificate:
+            return verify_all(variants, options, progress)
+        from equikern.certificates import Writer
+
+        writer = Writer()
+        with race.using(recorder=writer.hear):
+            label, outcome = verify_all(variants, evolve(options, ledger=writer), progress)
+        if outcome.kind is Kind.PROVED:
+            file = writer.save(self.job.target, claim, variants, self.job.settings, outcome)
+            outcome = evolve(outcome, notes={**outcome.notes, "certificate": str(file)})
+        return label, outcome
 
     def _result(self, outcome: Outcome, contract: Contract) -> Result:
         target, suspect, witness = self.job.target, outcome.suspect, None

@@ -11,11 +11,11 @@ from attrs import asdict, field, frozen
 
 from equikern.backends.query import SolverError
 from equikern.backends.solvers import DEFAULT, resolve
-from equikern.engine.options import Options
+from equikern.engine.options import Level, Options
 from equikern.ir.contract import Semantics
 from equikern.ir.source import InputError
 
-_INCIDENTAL = ("stats", "cache", "jobs", "memory", "ray")
+_INCIDENTAL = ("stats", "cache", "jobs", "memory", "ray", "certificate")
 
 
 def _names(given: str | Iterable[str]) -> tuple[str, ...]:
@@ -33,6 +33,17 @@ def _semantics(given: str | Semantics | None) -> Semantics | None:
         raise InputError(f"semantics is real, bits or tolerance, not {given!r}") from None
 
 
+def _level(given: str) -> Level:
+    try:
+        return Level(given)
+    except ValueError:
+        raise InputError(f"level is one of {', '.join(Level)}, not {given!r}") from None
+
+
+def _folder(given: str | os.PathLike[str] | None) -> str | None:
+    return None if given is None else os.path.abspath(given)
+
+
 @frozen
 class Settings:
     semantics: Semantics | None = field(default=None, converter=_semantics)  # None: each contract's own
@@ -42,6 +53,8 @@ class Settings:
     lemmas: tuple[str, ...] = field(default=(), converter=_paths)
     without: tuple[str, ...] = field(default=(), converter=_names)
     only: str | None = None  # "sync": leave the outputs aside
+    level: Level = field(default=Level.FULL, converter=_level)
+    certificate: str | None = field(default=None, converter=_folder)  # where one is saved for each proof
     stats: bool = False
     cache: bool = True
     jobs: int | None = None  # None: in this process
@@ -67,4 +80,6 @@ class Settings:
 
     @property
     def options(self) -> Options:
-        return Options(timeout=self.timeout, lemmas=self.lemmas, without=self.without, only_sync=bool(self.only))
+        return Options(
+            timeout=self.timeout, lemmas=self.lemmas, without=self.without, only_sync=bool(self.only), level=self.level
+        )

@@ -69,6 +69,10 @@ def load(paths: Iterable[str] = (), without: Sequence[str] = ()) -> Library:
     return Library([packs.read(file) for path in paths for file in files(Path(path))], without)
 
 
+def empty() -> Library:
+    return Library([], [pack.name for pack in (*built_in(), *installed())])
+
+
 def record(lemma: Lemma, proof: Proof) -> None:
     proof.use(lemma.name)
     if lemma.axiom:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from equikern.engine.algebra.attempt import Attempt
 from equikern.engine.algebra.stuck import describe
-from equikern.engine.options import Options
+from equikern.engine.options import Level, Options
 from equikern.lemmas import library
 from equikern.semantics.domain import Domain
 from equikern.semantics.proof import Proof
@@ -34,7 +34,7 @@ class Prover:
 
     def __init__(self, proof: Proof, options: Options, masks: bool = True) -> None:
         self.proof, self.masks = proof, masks
-        self.library = library.load(options.lemmas, options.without)
+        self.library = library.load(options.lemmas, options.without) if options.level is Level.FULL else library.empty()
         self.readings: dict[Constant, Term] = {}
         self._settled: dict[Constant, Value] = {}
         self._sweeps = 0

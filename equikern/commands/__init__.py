@@ -15,6 +15,7 @@ COMMANDS = (
     "ir",
     "run",
     "doctor",
+    "check",
     "export",
     "bench",
 )

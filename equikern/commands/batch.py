@@ -17,6 +17,7 @@ import typer
 from attrs import field, frozen
 
 from equikern.claims import Target
+from equikern.engine.options import Level
 from equikern.formats import text
 from equikern.formats.progress import StatusLine
 from equikern.ir.contract import Semantics
@@ -58,6 +59,8 @@ def _common(
     lemmas: Annotated[list[str] | None, _option("A further lemma pack, or a folder of them.", metavar="PATH")] = None,
     only: Annotated[str | None, _option("Check synchronisation and safety, and no output.", metavar="sync")] = None,
     without: Annotated[list[str] | None, _option("A lemma pack to switch off.", metavar="NAME")] = None,
+    level: Annotated[Level | None, _option("How much is done before the solvers are asked (full).")] = None,
+    certificate: Annotated[str | None, _option("Save a certificate of each proof here.", metavar="DIR")] = None,
     stats: Annotated[bool | None, _option("Report the solvers' queries and time.", "--stats")] = None,
 ) -> None:
     """Only its signature is used."""

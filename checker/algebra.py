@@ -1,0 +1,209 @@
+"""Rechecking a goal over the reals by exact algebra.
+
+Elements of tensors are independent unknowns, of which only the range is used. So an identity that holds for a goal's
+terms holds at every translation of them, and also where two indices name one element.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Generator, Mapping
+from fractions import Fraction
+
+from equikern.checker.reals import Real, Reals, Sign, literal
+from equikern.checker.ring import Kind, Ring, Unchecked, as_number, difference
+from equikern.ir.ops import Flag, Op, Operation
+from equikern.ir.types import BOOL, Type
+from equikern.semantics.domain import Buffer
+from equikern.semantics.evaluate.arithmetic import clamp_of, is_clamped
+from equikern.semantics.evaluate.views import View, operand_views, served, view_of
+from equikern.semantics.ieee import formats
+from equikern.semantics.inputs import is_garbage
+from equikern.semantics.terms import Constant, Dot, Ideal, Input, Term
+
+EFFORT = 1_500_000  # for one goal
+Part = tuple[Term, View]
+Reading = Generator[Part, Real, Real]  # it yields each part that it needs, so that deep terms need no deep stack
+
+_CONNECTIVES = {Op.AND: (0, 0, 0, 1), Op.OR: (0, 1, 1, -1), Op.XOR: (0, 1, 1, -2)}
+_NEITHER = 1, -1, -1, 1
+
+
+def _ln2(reals: Reals) -> Real:
+    return reals.log(literal(2.0))
+
+
+_RULES: dict[Op, Callable[..., Real]] = {
+    Op.FADD: Reals.add,
+    Op.FSUB: Reals.subtract,
+    Op.FMUL: Reals.multiply,
+    Op.FMA: lambda r, a, b, c: r.add(r.multiply(a, b), c),
+    Op.FDIV: lambda r, a, b: r.multiply(a, r.reciprocal(b)),
+    Op.FNEG: Reals.negate,
+    Op.FABS: Reals.absolute,
+    Op.FMIN: Reals.minimum,
+    Op.FMAX: Reals.maximum,
+    Op.RCP: Reals.reciprocal,
+    Op.SQRT: Reals.sqrt,
+    Op.RSQRT: lambda r, a: r.reciprocal(r.sqrt(a)),
+    Op.EXP: Reals.exp,
+    Op.EXP2: lambda r, a: r.exp(r.multiply(a, _ln2(r))),
+    Op.LOG: Reals.log,
+    Op.LOG2: lambda r, a: r.multiply(r.log(a), r.reciprocal(_ln2(r))),
+    Op.SIN: lambda r, a: r.call("sin", a),
+    Op.COS: lambda r, a: r.call("cos", a),
+    Op.ERF: lambda r, a: r.call("erf", a),
+    Op.TANH: Reals.tanh,
+    Op.CONVERT: lambda r, a: a,
+    Op.FLT: Reals.less,
+    Op.FLE: lambda r, a, b: r.connective(_NEITHER, r.less(b, a), literal(0.0)),
+    Op.FEQ: lambda r, a, b: r.connective(_NEITHER, r.less(a, b), r.less(b, a)),
+}
+
+
+class Algebra:
+    """It serves the goals over one set of tensors, with one reading of the literals."""
+
+    def __init__(
+        self, buffers: Mapping[str, Buffer], readings: Mapping[Constant, Term], deadline: float, seals: bool
+    ) -> None:
+        self._buffers, self._readings = buffers, readings
+        self._ring = Ring(deadline)
+        self._reals = Reals(self._ring, seals)
+        self._values: dict[Part, Real] = {}
+
+    def confirm(self, kernel: Term, other: Term, given: Term) -> None:
+        """Returns if the sides are equal wherever `given` holds and `other` is defined. Else raises `Unchecked`."""
+        view = view_of(other.type) or view_of(kernel.type)
+        if view is None:
+            raise Unchecked("the sides are integers")
+        self._ring.effort = EFFORT
+        expected, actual = self._value((other, view)), self._value((kernel, view))
+        if not expected.needs | actual.needs <= expected.grants:
+            raise Unchecked("a divisor may be zero, or a radicand negative")
+        gap = difference(actual.poly, expected.poly)
+        if gap and not (premise := self._value((given, None))).needs:
+            gap = self._ring.product(gap, premise.poly)
+        if actual.infinite != expected.infinite or not self._ring.vanishes(gap):
+            raise Unchecked("the sides are not the same fraction")
+
+    def _value(self, root: Part) -> Real:
+        stack = [(root, self._read(*root))]
+        answer: Real | None = None
+        while stack:
+            part, reading = stack[-1]
+            try:
+                wanted = next(reading) if answer is None else reading.send(answer)
+            except StopIteration as done:
+                answer = self._values[part] = done.value
+                stack.pop()
+                continue
+            if (answer := self._values.get(wanted)) is None:
+                self._ring.spend(1)
+                stack.append((wanted, self._read(*wanted)))
+        return self._values[root]
+
+    def _read(self, term: Term, view: View) -> Reading:
+        head = term.head
+        if served(term.template, view) != view:
+            raise Unchecked("the bits of a value are read in another format")
+        if _is_sum(term, view):
+            return (yield from self._sum(term, view))
+        match head:
+            case Operation(op=Op.COPY):
+                return (yield term.operands[0], view)
+            case Operation(op=Op.SELECT):
+                return (yield from self._select(term, view))
+            case Operation(op=op) if op in _CONNECTIVES and term.type == BOOL:
+                a, b = term.operands
+                return self._reals.connective(_CONNECTIVES[op], (yield a, None), (yield b, None))
+            case Operation(op=op) if op in _RULES or op is Op.ROUND:
+                operands = []
+                for part in _parts(term, view):
+                    operands.append((yield part))
+                return self._operation(head, operands)
+            case Constant(bits=bits) if view:
+                size = bits & view.mask >> 1
+                if reading := self._readings.get(Constant(view, size)):
+                    value = yield reading, view_of(reading.type)
+                    return value if size == bits else self._reals.negate(value)
+                return literal(formats.exact(view, bits))
+            case Constant(bits=bits) if term.type == BOOL:
+                return literal(Fraction(bits))
+            case Ideal(value=ideal) if view:
+                return Real(self._ring.atom(Kind.PI, ()), Sign.POSITIVE) if isinstance(ideal, str) else literal(ideal)
+        return self._unknown(term, view)
+
+    def _sum(self, term: Term, view: View) -> Reading:
+        """A whole chain of additions at once, so that no partial sum is kept."""
+        pending, addends = [term], []
+        while pending:
+            self._ring.spend(1)
+            link = pending.pop()
+            if not _is_sum(link, view) or (link, view) in self._values:
+                addends.append((yield link, view))
+                continue
+            parts = _parts(link, view)
+            if isinstance(link.head, Dot):
+                added, factors = parts[:1], parts[1:]
+            else:
+                added, factors = (parts, []) if len(parts) == 2 else (parts[2:], parts[:2])
+            for a, b in zip(factors[::2], factors[1::2], strict=True):
+                addends.append(self._reals.multiply((yield a), (yield b)))
+            for part, wanted in added:
+                if wanted == view:
+                    pending.append(part)
+                else:
+                    addends.append((yield part, wanted))
+        return self._reals.add(*addends)
+
+    def _select(self, term: Term, view: View) -> Reading:
+        test, a, b = term.operands
+        condition = yield test, None
+        if (constant := as_number(condition.poly)) is not None:
+            return self._reals.chosen(condition, (yield a if constant else b, view))
+        return self._reals.select(condition, (yield a, view), (yield b, view))
+
+    def _operation(self, operation: Operation, operands: list[Real]) -> Real:
+        reals = self._reals
+        if operation.op is Op.ROUND:
+            result = reals.call(operation.rounding, *operands)
+        else:
+            result = _RULES[operation.op](reals, *operands)
+        if is_clamped(operation):
+            low, high = map(literal, clamp_of(operation))
+            result = reals.minimum(reals.maximum(result, low), high)
+        return result
+
+    def _unknown(self, term: Term, view: View) -> Real:
+        head = term.head
+        if term.template.taint:
+            raise Unchecked("a value may be garbage or undefined")
+        if view and isinstance(head, Input):
+            name = head.tensor, head.base, term.offset(head.axis), term.operands
+            return Real(self._ring.atom(Kind.UNKNOWN, name), _sign_of_element(self._buffers[head.tensor], view))
+        if view is None and term.type == BOOL:
+            return Real(self._ring.atom(Kind.TRUTH, term), Sign.NOT_NEGATIVE)
+        if isinstance(head, Operation) and head.op is Op.TO_FLOAT and not is_clamped(head):
+            return Real(self._ring.atom(Kind.UNKNOWN, (Flag.SIGNED in head.flags, term.operands[0])))
+        what = head.op.name if isinstance(head, Operation) else type(head).__name__
+        raise Unchecked(f"the algebra has no rule for {what}")
+
+
+def _parts(term: Term, view: View) -> list[Part]:
+    return list(zip(term.operands, operand_views(term.template, view), strict=True))
+
+
+def _is_sum(term: Term, view: View) -> bool:
+    head = term.head
+    if view is None or view_of(term.type) != view:
+        return False
+    return isinstance(head, Dot) or (
+        isinstance(head, Operation) and head.op in (Op.FADD, Op.FMA) and not is_clamped(head)
+    )
+
+
+def _sign_of_element(buffer: Buffer, view: Type) -> Sign:
+    if is_garbage(buffer) or view != view_of(buffer.dtype.type) or math.inf in map(abs, buffer.range or ()):
+        raise Unchecked(f"an element of {buffer.name} may not be finite")
+    return literal(buffer.range[0]).sign if buffer.range else Sign.ANY

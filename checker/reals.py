@@ -1,0 +1,210 @@
+"""Arithmetic on extended reals, each with the side conditions under which its polynomial is its value."""
+
+from __future__ import annotations
+
+import enum
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from typing import NamedTuple
+
+from equikern.checker.ring import ONE, Kind, Poly, Ring, Unchecked, as_number, difference, key, number, scaled, total
+
+LONG = 8  # terms in a sum that is not multiplied out
+_RECENT = 2  # arguments of a function that a new one is compared with
+_MATCHING = 50_000  # the effort for that
+
+
+class Sign(enum.IntEnum):
+    ANY = 0
+    NOT_NEGATIVE = 1
+    POSITIVE = 2
+
+
+class Real(NamedTuple):
+    """Wherever all that it `needs` holds, it is `poly`, or else the infinity with the sign of `infinite`.
+
+    It is undefined unless all that it `grants` holds. Each condition says that a factor of a divisor is not zero, or
+    that a radicand is not negative. A truth is 0 or 1.
+    """
+
+    poly: Poly
+    sign: Sign = Sign.ANY
+    infinite: int = 0
+    needs: frozenset[Hashable] = frozenset()
+    grants: frozenset[Hashable] = frozenset()
+
+
+def literal(value: Fraction | float) -> Real:
+    if isinstance(value, float) and not math.isfinite(value):
+        if math.isnan(value):
+            raise Unchecked("a value may be NaN")
+        return Real({}, infinite=1 if value > 0 else -1)
+    return Real(number(value), Sign.POSITIVE if value > 0 else Sign.NOT_NEGATIVE if value == 0 else Sign.ANY)
+
+
+def _strict(result: Real, *operands: Real) -> Real:
+    """For an operation that is undefined where an operand is."""
+    return _lenient(result, *operands)._replace(grants=result.grants.union(*(a.grants for a in operands)))
+
+
+def _lenient(result: Real, *operands: Real) -> Real:
+    return result._replace(needs=result.needs.union(*(a.needs for a in operands)))
+
+
+def _granted(conditions: frozenset[Hashable], operand: Real) -> frozenset[Hashable]:
+    """They speak of the operand's polynomial, so that must be its value wherever it has one."""
+    return conditions if operand.needs <= operand.grants else frozenset()
+
+
+def _finite(*operands: Real) -> None:
+    if any(a.infinite for a in operands):
+        raise Unchecked("an infinity is used in a way that the checker has no rule for")
+
+
+class Reals:
+    """With `seals`, a long sum becomes an atom when it is an operand of anything but an addition."""
+
+    def __init__(self, ring: Ring, seals: bool) -> None:
+        self.ring, self._seals = ring, seals
+        self._arguments: dict[Hashable, list[Poly]] = defaultdict(list)  # by function; none has a side condition
+        self._matched: dict[Hashable, Poly] = {}
+
+    def compact(self, a: Real) -> Real:
+        """Sums of exponentials stay open, since it is their terms that a rescaling cancels in."""
+        if self._seals and len(a.poly) >= LONG and not self.ring.has(a.poly, Kind.EXP):
+            return a._replace(poly=self.ring.sealed(a.poly))
+        return a
+
+    def add(self, *parts: Real) -> Real:
+        if len(infinities := {a.infinite for a in parts} - {0}) > 1:
+            raise Unchecked("opposite infinities are added")
+        if infinities:
+            return _strict(Real({}, infinite=infinities.pop()), *parts)
+        self.ring.spend(sum(len(a.poly) for a in parts) // 4)
+        signs = [a.sign for a in parts]
+        return _strict(Real(total(a.poly for a in parts), min(signs) and max(signs)), *parts)
+
+    def negate(self, a: Real) -> Real:
+        poly = scaled(self.compact(a).poly, -1)
+        sign = Sign.POSITIVE if self.ring.is_unit(poly) else Sign.ANY
+        return a._replace(poly=poly, sign=sign, infinite=-a.infinite)
+
+    def subtract(self, a: Real, b: Real) -> Real:
+        return self.add(self.compact(a), self.negate(b))
+
+    def multiply(self, a: Real, b: Real) -> Real:
+        for x, y in (a, b), (b, a):
+            if x.infinite and y.sign is Sign.POSITIVE:
+                return _strict(Real({}, infinite=x.infinite), a, b)
+        _finite(a, b)
+        sign = max(min(a.sign, b.sign), Sign.NOT_NEGATIVE if a.poly == b.poly else Sign.ANY)
+        return _strict(Real(self.ring.product(self.compact(a).poly, self.compact(b).poly), sign), a, b)
+
+    def reciprocal(self, a: Real) -> Real:
+        _finite(a)
+        if not (term := self.ring.sealed(a.poly)):
+            raise Unchecked("a divisor is zero")
+        conditions = frozenset(("is not zero", atom) for atom in self.ring.doubtful(term))
+        needs = frozenset() if a.sign is Sign.POSITIVE else conditions
+        return _strict(Real(self.ring.inverse(term), a.sign and Sign.POSITIVE, 0, needs, _granted(conditions, a)), a)
+
+    def sqrt(self, a: Real) -> Real:
+        _finite(a)
+        if self.ring.is_unit(a.poly):
+            return _strict(Real(self.ring.root_of_unit(a.poly), Sign.POSITIVE), a)
+        radicand = key(self._spelling(Kind.ROOT, a))
+        conditions = frozenset([("is not negative", radicand)])
+        needs = frozenset() if a.sign else conditions
+        return _strict(
+            Real(
+                self.ring.atom(Kind.ROOT, radicand), max(a.sign, Sign.NOT_NEGATIVE), 0, needs, _granted(conditions, a)
+            ),
+            a,
+        )
+
+    def exp(self, a: Real) -> Real:
+        if a.infinite:
+            return _strict(literal(0.0 if a.infinite < 0 else math.inf), a)
+        exponent = a if self.ring.has(a.poly, Kind.MAX) else self.compact(a)
+        return _strict(Real(self.ring.exp(exponent.poly), Sign.POSITIVE), a)
+
+    def log(self, a: Real) -> Real:
+        if a.sign is not Sign.POSITIVE:
+            raise Unchecked("the argument of a logarithm is not plainly positive")
+        unit, rest = self.ring.split(a.poly)
+        if not self.ring.is_unit(unit):
+            unit, rest = ONE, a.poly
+        parts = [self.ring.log_of_unit(unit), {} if rest == ONE else self.call("log", a._replace(poly=rest)).poly]
+        poly = total(parts)
+        return _strict(Real(poly, Sign.POSITIVE if self.ring.is_unit(poly) else Sign.ANY), a)
+
+    def tanh(self, a: Real) -> Real:
+        one, two = literal(1.0), literal(2.0)
+        return self.subtract(one, self.multiply(two, self.reciprocal(self.add(self.exp(self.multiply(two, a)), one))))
+
+    def call(self, function: Hashable, a: Real) -> Real:
+        """A function that is finite at `a`, and of which nothing else is known."""
+        _finite(a)
+        return _strict(Real(self.ring.atom(Kind.UNKNOWN, (function, key(self._spelling(function, a))))), a)
+
+    def _spelling(self, function: Hashable, a: Real) -> Poly:
+        """An earlier argument of the function that is proved equal to this one, else itself."""
+        if a.needs:
+            return a.poly
+        if (name := (function, key(a.poly))) not in self._matched:
+            earlier = self._arguments[function]
+            self._matched[name] = next((b for b in earlier[-_RECENT:] if self._equal(a.poly, b)), a.poly)
+            earlier.append(self._matched[name])
+        return self._matched[name]
+
+    def _equal(self, a: Poly, b: Poly) -> bool:
+        effort, self.ring.effort, equal = self.ring.effort, _MATCHING, False
+        with suppress(Unchecked):
+            equal = self.ring.vanishes(difference(a, b))
+        self.ring.effort = effort
+        return equal
+
+    def maximum(self, *parts: Real) -> Real:
+        """It may drop a NaN, so it grants nothing."""
+        if any(a.infinite > 0 for a in parts) or all(a.infinite for a in parts):
+            return _lenient(Real({}, infinite=max(a.infinite for a in parts)), *parts)
+        polys = [self.compact(a).poly for a in parts if not a.infinite]
+        members = frozenset().union(*(self.ring.lone(poly, Kind.MAX) or [key(poly)] for poly in polys))
+        poly = polys[0] if len(members) == 1 else self.ring.atom(Kind.MAX, members)
+        return _lenient(Real(poly, max(a.sign for a in parts)), *parts)
+
+    def minimum(self, a: Real, b: Real) -> Real:
+        return self.negate(self.maximum(self.negate(a), self.negate(b)))._replace(sign=min(a.sign, b.sign))
+
+    def absolute(self, a: Real) -> Real:
+        size = self.maximum(a, self.negate(a))
+        return size if size.infinite else size._replace(sign=max(a.sign, Sign.NOT_NEGATIVE))
+
+    def less(self, a: Real, b: Real) -> Real:
+        if a.infinite or b.infinite:
+            return _lenient(literal(float(a.infinite < b.infinite)), a, b)
+        gap = self.subtract(b, a).poly
+        if (constant := as_number(gap)) is not None:
+            return _lenient(literal(float(constant > 0)), a, b)
+        unit, rest = self.ring.split(gap)
+        name = "is positive" if self.ring.is_unit(unit) else "is negative"
+        return _lenient(Real(self.ring.atom(Kind.TRUTH, (name, key(rest))), Sign.NOT_NEGATIVE), a, b)
+
+    def select(self, condition: Real, a: Real, b: Real) -> Real:
+        _finite(a, b)
+        if condition.poly == self.less(b, a).poly:
+            return _lenient(self.maximum(a, b), condition)
+        poly = total((b.poly, self.ring.product(condition.poly, difference(a.poly, b.poly))))
+        return _lenient(Real(poly, min(a.sign, b.sign)), condition, a, b)
+
+    def chosen(self, condition: Real, a: Real) -> Real:
+        """The branch that a constant condition takes."""
+        return _lenient(a._replace(grants=frozenset()), condition)
+
+    def connective(self, weights: Sequence[int], a: Real, b: Real) -> Real:
+        """Of two truths: the sum of 1, a, b and ab with these weights."""
+        terms = ONE, a.poly, b.poly, self.ring.product(a.poly, b.poly)
+        return _lenient(Real(total(map(scaled, terms, weights)), Sign.NOT_NEGATIVE), a, b)
