@@ -54,6 +54,7 @@ class Touches:
     cell: Vector
     access: Vector
     lane: Vector
+    thread: Vector
     slot: Vector  # the lane's place among the lanes of all the accesses
     writes: Flags
 
@@ -75,7 +76,8 @@ class Touches:
         chosen = chosen[np.isin(cell[chosen], cell[chosen[1:][rivals]])]
         starts = np.cumsum([0, *(len(access.footprint.threads) for access in log)])
         owner, lane = owner[chosen], lane[chosen]
-        return Touches(cell[chosen], owner, lane, starts[owner] + lane, writes[chosen]) if len(chosen) else None
+        thread, slot = agent[chosen] & (1 << 32) - 1, starts[owner] + lane
+        return Touches(cell[chosen], owner, lane, thread, slot, writes[chosen]) if len(chosen) else None
 
     @cached_property
     def neighbours(self) -> Pairs:
@@ -86,6 +88,12 @@ class Touches:
         first, second = np.concatenate((earlier, entries)), np.concatenate((entries, later))
         kept = (first < second) & (self.cell[first] == self.cell[second])
         return first[kept], second[kept]
+
+    @cached_property
+    def kinds(self) -> tuple[Vector, Vector]:
+        """Neighbours with the same accesses and threads are ordered alike. Each pair's kind, and a pair of each."""
+        first, second = self.neighbours
+        return classify((column[side] for column in (self.access, self.thread) for side in (first, second)), len(first))
 
     def pairs(self, left: Flags, right: Flags) -> Pairs:
         """All pairs of one touch from each set at one cell, the earlier first."""
@@ -126,9 +134,11 @@ class Races:
             unordered = ~ordered(first, second)
             return first[unordered], second[unordered]
 
-        first, second = among(*touches.neighbours)
-        if not len(first):
+        (first, second), (kinds, examples) = touches.neighbours, touches.kinds
+        unordered = ~ordered(first[examples], second[examples])
+        if not unordered.any():
             return
+        first, second = first[unordered[kinds]], second[unordered[kinds]]
         plain = ~(atomic[first] & atomic[second])
         yield first[plain], second[plain]
         suspect, writes = np.isin(touches.cell, touches.cell[first]), touches.writes
