@@ -107,7 +107,7 @@ class Addresses:
             self._safety.steer(address)
             return None
         number += signed(displacement, bits)
-        offsets, sites = np.broadcast_to(number.offset, len(actors.threads)), []
+        offsets, sites = number.offsets(len(actors.threads)), []
         for base, members in number.parts():
             some = actors if members is None else actors.only(members)
             own = offsets if members is None else offsets[members]

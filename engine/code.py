@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from attrs import define, evolve, field
 
@@ -12,6 +13,7 @@ from equikern.ir.ops import Op, Operation
 from equikern.ir.program import Block, Immediate, Instruction, Kernel, Operand
 from equikern.ir.source import Span
 from equikern.semantics.symbolic import Function
+from equikern.semantics.values import Value
 
 
 @define
@@ -24,6 +26,13 @@ class Step:
     span: Span
     predicate: int | None
     function: Function | None = None
+    fetch: Callable[[Mapping[int, Value]], Sequence[Value]] = field(init=False, eq=False, repr=False)
+
+    @fetch.default
+    def _fetcher(self) -> Callable[[Mapping[int, Value]], Sequence[Value]]:
+        """From a frame to the operands' values."""
+        numbers = self.operands
+        return itemgetter(*numbers) if len(numbers) > 1 else lambda frame: [frame[number] for number in numbers]
 
 
 @define

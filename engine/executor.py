@@ -205,7 +205,7 @@ class Run:
             if watched and not (watched.isdisjoint(step.results) and watched.isdisjoint(step.operands)):
                 self.products.registers.watch(group.threads, step)
             if function := step.function:
-                frame[step.results[0]] = function(*[frame[operand] for operand in step.operands])
+                frame[step.results[0]] = function(*step.fetch(frame))
             elif step.predicate is None:
                 self.step(group, step)
             else:
@@ -213,7 +213,7 @@ class Run:
 
     def step(self, group: Group, step: Step) -> None:
         frame, operation = group.frame, step.operation
-        operands = [frame[operand] for operand in step.operands]
+        operands = step.fetch(frame)
         try:
             if handler := HANDLERS.get(operation.op):
                 frame.update(zip(step.results, handler(self, group, step, *operands) or (), strict=False))

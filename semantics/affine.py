@@ -67,6 +67,8 @@ class Affine:
         return Affine({monomial: c for monomial, c in total.items() if nonzero(c)}, offset)
 
     def __add__(self, other: Number) -> Affine:
+        if isinstance(other, int):
+            return Affine(self.terms, self.offset + _tidy(other)) if other else self
         other = Affine.of(other)
         if self.terms and other.terms:
             return Affine.summing([*self.terms.items(), *other.terms.items()], self.offset + other.offset)
@@ -114,6 +116,11 @@ class Affine:
         """The number divided by its content."""
         content = self.content or 1
         return Affine({monomial: c // content for monomial, c in self.terms.items()}, self.offset // content)
+
+    def offsets(self, size: int) -> Vector:
+        """The offset in each of so many lanes."""
+        offset = self.offset
+        return offset if isinstance(offset, np.ndarray) and len(offset) == size else np.broadcast_to(offset, size)
 
     def take(self, lanes: Vector) -> Affine:
         if all(isinstance(coefficient, int) for coefficient in self.terms.values()):

@@ -314,7 +314,8 @@ def _routed(way: Route, *patterns: Pattern) -> tuple[Pattern, Picks]:
     sources = np.zeros(size, np.int64) if way.sources is None else way.sources
     old = np.zeros(size, np.int64)
     offsets = {axis: np.zeros(size, np.int64) for pattern in patterns for axis in pattern.deltas}
-    for pattern, members in zip(patterns, way.members or [slice(None)], strict=False):
+    fills: Sequence[Vector | slice] = way.members if way.members else (slice(None),)
+    for pattern, members in zip(patterns, fills, strict=False):
         lanes = way.lanes[members]
         if pattern.classes is not None:
             old[members] = pattern.classes[lanes]
@@ -366,7 +367,7 @@ def shed() -> None:
         del _shapes[key]
     _results.clear()
     for plans in (_merged, _joined, _routed, _joined_along):
-        plans.cache_clear()  # type: ignore[attr-defined]
+        plans.cache_clear()  # type: ignore[union-attr]
 
 
 def lift(function: Callable[..., Term], operands: Sequence[Terms], span: Span | None = None, ways: Ways = ()) -> Terms:

@@ -7,7 +7,7 @@ A value takes the cheapest form that fits it: known bits, an `Affine` that is co
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -199,7 +199,7 @@ def extract(value: Value, width: int, start: int, bits: int) -> Value:
         if start % value.width == bits % value.width == 0:
             return pack(value.parts[first : last + 1], value.width)
     if isinstance(value, KNOWN):
-        return value >> start & (1 << bits) - 1
+        return cast("Bits", value >> start & (1 << bits) - 1)
     if isinstance(value, Affine) and not start:
         return of_number(value.reduced(bits), bits)
     operation = rewrite.plain(Op.EXTRACT, integer(bits), integer(width), data=start)

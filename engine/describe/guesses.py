@@ -80,9 +80,9 @@ def broadcast(text: str, subscripts: str, wanted: str) -> str:
 def contraction(left: tuple[str, str], right: tuple[str, str], result: str) -> str:
     """The product of two tensors, each with its subscripts: by `@` where that says it."""
     (a, ours), (b, theirs) = left, right
-    if len(result) == len(ours) == len(theirs) == 2 and result[0] in ours and result[1] in theirs:
-        if set(ours) - {result[0]} == set(theirs) - {result[1]}:
-            return f"{a}{'.T' * (ours[0] != result[0])} @ {b}{'.T' * (theirs[1] != result[1])}"
+    flat = len(result) == len(ours) == len(theirs) == 2
+    if flat and result[0] in ours and result[1] in theirs and set(ours) - {result[0]} == set(theirs) - {result[1]}:
+        return f"{a}{'.T' * (ours[0] != result[0])} @ {b}{'.T' * (theirs[1] != result[1])}"
     return f"einsum('{ours},{theirs}->{result}', {a}, {b})"
 
 

@@ -64,9 +64,12 @@ def narrowest(outputs: Iterable[Term]) -> Narrowest | None:
     stored = {root.type for root in roots}
     last = {t for t in templates_below(roots, stores) if _converts(t) and t.type in stored}
     below = templates_below(roots)
-    reread = {child for t in below if not stores(t) for child in t.children}
-    found = [Narrowest(type, t.span) for t in below if (type := rounding_format(t)) and (t not in last or t in reread)]
-    return min(found, key=lambda one: precision(one.type), default=None)
+    last -= {child for t in below if not last.isdisjoint(t.children) and not stores(t) for child in t.children}
+    spans: dict[Type, Span | None] = {}
+    for template in below:
+        if template not in last and (type := rounding_format(template)):
+            spans.setdefault(type, template.span)
+    return min((Narrowest(*pair) for pair in spans.items()), key=lambda one: precision(one.type), default=None)
 
 
 def _converts(template: Template) -> bool:

@@ -22,7 +22,8 @@ def command(
     if safety and safety.kind is not Kind.PROVED:
         typer.echo(printable(f"{safety.kind.value}: {safety.detail}"))
         raise typer.Exit(Status.UNKNOWN if safety.kind is Kind.UNKNOWN else Status.FAILED)
-    lines, spec = [], {}
+    lines: list[str] = []
+    spec: dict[str, str] = {}
     for name, description in found.items():
         if description is None:
             lines.append(f"UNKNOWN: {name} was not recognised as a softmax, attention, a norm or a matrix product.")
