@@ -37,7 +37,7 @@ from equikern.semantics.terms import (
 )
 
 if TYPE_CHECKING:
-    from equikern.engine.solving import Question
+    from equikern.engine.solving import Question, Result
 
 __all__ = ["Point", "reaches", "satisfy"]
 
@@ -56,7 +56,7 @@ def satisfy(
     """A point at which the condition holds. None is a proof that there is none; anything else is `Stuck`.
 
     The proof holds for the whole template, unless the domain `is_positional`.
-    Unless floats are `real`, the point satisfies it in IEEE arithmetic, and a proof assumes nothing about them.
+    Unless floats are `real`, both are in IEEE arithmetic.
     """
     if condition == FALSE:
         return None
@@ -67,6 +67,8 @@ def satisfy(
 
     question = search.question(doing, span or condition.template.span)
     result = question.ask(BRIEFLY)
+    if result is Result.OPEN and search.floats and not real:
+        result = search.bit_for_bit()
     if result is Result.OPEN:
         result = search.among(search.further()) or question.ask(AT_LENGTH)
     if result is Result.OPEN:
@@ -104,6 +106,16 @@ class _Search:
 
             return self.trials.complete(point) if holds(self.plan, point) else None
         return self.trials.complete(point) if self.plan.run([point], Bits())[0][0] else None
+
+    def bit_for_bit(self) -> Point | Result:
+        from equikern.engine.floats.guards import candidate
+        from equikern.engine.solving import Result
+
+        try:
+            point = candidate(self.condition, self.domain, self.proof, 3 * BRIEFLY)
+        except Stuck:
+            return Result.OPEN
+        return Result.NEVER if point is None else self.replay(point) or Result.OPEN
 
     def question(self, doing: str, span: Span | None) -> Question:
         from equikern.engine.solving import Question

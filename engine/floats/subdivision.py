@@ -21,6 +21,7 @@ from equikern.semantics.ieee.ordinals import Ordinals
 from equikern.semantics.ieee.reach import Reach
 from equikern.semantics.inputs import is_garbage
 from equikern.semantics.proof import Proof
+from equikern.semantics.rewrite import op_of
 from equikern.semantics.terms import Constant, Dot, Ideal, Index, Input, Term, constant, subterms, templates_below
 
 Measure = Callable[..., Sequence[Doubles]]  # from the terms' forms to figures, by figure and then by box
@@ -43,7 +44,7 @@ class Subdivision:
 
     def __init__(self, roots: Sequence[Term], ranges: dict[Term, tuple[float, float]], proof: Proof) -> None:
         self.roots, self.ranges, self.proof = roots, ranges, proof
-        self.terms = list(subterms(roots))
+        self._spent = 0
 
     @classmethod
     def of(cls, roots: Sequence[Term], domain: Domain, proof: Proof) -> Subdivision | None:
@@ -69,18 +70,17 @@ class Subdivision:
     def cover(self, measure: Measure, target: float) -> Covering:
         """Cut the boxes whose first figure is above the target, the worst first, while the budget lasts."""
         ends = np.array([ordinals.between(leaf.type, *limits) for leaf, limits in self.ranges.items()])
-        boxes, spent = _signs_apart(ends[:, :, None]), 0
+        boxes = _signs_apart(ends[:, :, None])
         figures, good = self._measured(boxes, measure), []
         while True:
             done = (figures[0] <= target) | (boxes[:, 0] == boxes[:, 1]).all(axis=0)
-            if (figures[0, done] > target).any() or done.all() or spent > _BUDGET:
+            if (figures[0, done] > target).any() or done.all() or self._spent > _BUDGET:
                 break
             good.append(figures[:, done].max(axis=1, initial=0))
             order = np.flatnonzero(~done)[np.argsort(-figures[0, ~done], kind="stable")]
             parts, rest = boxes[..., order[: _BATCH // 4]], order[_BATCH // 4 :]
             for _ in range(2 if parts.shape[-1] > 64 else 4):
                 parts = _halved(parts)
-            spent += max(parts.shape[-1], _BATCH // 8) * len(self.terms)
             figures = np.concatenate([self._measured(parts, measure), figures[:, rest]], axis=1)
             boxes = np.concatenate([parts, boxes[..., rest]], axis=-1)
         order = np.lexsort((-figures[0], ~done | (figures[0] <= target)))[:16]
@@ -97,10 +97,8 @@ class Subdivision:
         with np.errstate(all="ignore"):
             for place, (leaf, box) in enumerate(zip(self.ranges, boxes, strict=True)):
                 forms[leaf] = affine.variable(place, len(boxes), *ordinals.to_values(leaf.type, box))
-            for term in self.terms:
-                if term not in forms:
-                    forms[term] = _form(term, [forms[x] for x in term.operands])
-            figures = np.broadcast_arrays(*measure(*(forms[root] for root in self.roots)), boxes[0, 0])[:-1]
+            figures = np.broadcast_arrays(*measure(*(_needed(root, forms) for root in self.roots)), boxes[0, 0])[:-1]
+        self._spent += max(boxes.shape[-1], _BATCH // 8) * len(forms)
         return np.fmin(np.array(figures, np.float64).reshape(len(figures), -1), math.inf)
 
 
@@ -113,15 +111,30 @@ def distance(a: Form, b: Form) -> Doubles:
 
 def reach_at(term: Term, point: Point) -> Reach:
     """Every result of a canonical term at one point. Unlike `Possible`, this follows ranges through bits."""
-    terms = list(subterms([term]))
-    leaves = [x for x in terms if isinstance(x.head, Input | Index) and not x.operands]
+    leaves = [x for x in subterms([term]) if isinstance(x.head, Input | Index) and not x.operands]
     known = zip(leaves, Plan(leaves).run([point], Bits()), strict=True)
     forms = {x: _form(constant(x.type, int(bits[0])), []) for x, bits in known}
     with np.errstate(all="ignore"):
-        for x in terms:
-            if x not in forms:
-                forms[x] = _form(x, [forms[operand] for operand in x.operands])
-    return forms[term].reach
+        return _needed(term, forms).reach
+
+
+def _needed(root: Term, forms: dict[Term, Form]) -> Form:
+    """Add a term's form to those known, leaving out each branch that no box takes."""
+    pending = [root]
+    while pending:
+        operands = (term := pending[-1]).operands
+        if op_of(term) is Op.SELECT and (truth := forms.get(operands[0])):
+            values = truth.reach.values
+            operands = operands[1:2] if values.low.all() else operands if values.high.any() else operands[2:]
+        if term in forms:
+            pending.pop()
+        elif missing := next((x for x in operands if x not in forms), None):
+            pending.append(missing)
+        elif len(operands) < len(term.operands):
+            forms[term] = forms[operands[0]]
+        else:
+            forms[term] = _form(term, [forms[x] for x in operands])
+    return forms[root]
 
 
 def _form(term: Term, operands: list[Form]) -> Form:
