@@ -38,9 +38,9 @@ def select(algebra: Algebra, condition: Value, a: Value, b: Value) -> Value:
 
 
 def is_unmerged(value: Value) -> bool:
-    """Whether a select is still one, or has become a minimum, which no shift cancels."""
+    """Whether a select has become neither a maximum nor a rescaled sum."""
     kinds = {kind_of(atom.template) for atom in factors(value[1])}
-    return forms.SELECT in kinds or (forms.MAX in kinds and value[0] < 0)
+    return forms.EXP not in kinds and not (kinds == {forms.MAX} and value[0] > 0)
 
 
 def _plain(condition: Value, a: Value, b: Value) -> Value:
@@ -82,6 +82,8 @@ def _increment(algebra: Algebra, condition: Value, a: Value, b: Value) -> Value 
 
 def rescaled(algebra: Algebra, condition: Value, a: Value, b: Value) -> Value | None:
     """Branches that are one sum under two shifts, as in an online softmax that rescales only when it must."""
+    if kind_of(condition[1].template) == forms.NOT:
+        return rescaled(algebra, negation(condition), b, a)
     left, right = _terms(a), _terms(b)
     if len(left) != len(right) or not left:
         return None

@@ -204,8 +204,8 @@ def shared_factors(terms: Sequence[Term], keep: Callable[[Term, Rational], bool]
     return shared
 
 
-def flatten(values: Iterable[Value], enter: Callable[[Template], bool]) -> Flat:
-    """Open the sums that pass `enter`, from the top down. A template is opened once, at all its shifts together."""
+def flatten(values: Iterable[Value], enter: Callable[[Template], bool], most: float = math.inf) -> Flat:
+    """Open the sums that pass `enter`, from the top down: each once, at all its shifts, if it has at `most` so many."""
     flat: Flat = {}
     pending: list[tuple[int, Template]] = []
 
@@ -221,6 +221,8 @@ def flatten(values: Iterable[Value], enter: Callable[[Template], bool]) -> Flat:
         into[shift] = into.get(shift, 0) + scale
     while pending:
         _, template = heapq.heappop(pending)
+        if len(flat[template]) > most:
+            continue
         shifts = [entry for entry in flat.pop(template).items() if entry[1]]
         if not shifts:
             continue

@@ -35,6 +35,7 @@ from equikern.semantics.real.runs import Polynomial
 from equikern.semantics.terms import Template, Term, generic
 
 Steps = Generator[Term, Value, Value]  # asks for the normal forms of terms, and ends with one
+MANY_SHIFTS = 2048  # at more than which a sum gets a normal form of its own, and is not opened at each
 SMALL = 8  # terms in a sum whose least powers are divided out, or that a select is multiplied into
 
 _RISING: dict[object, Law] = {forms.EXP: Law.EXP_RISES, forms.SQRT: Law.SQRT_RISES}
@@ -95,6 +96,13 @@ class Normaliser:
         if kind == forms.RUN:
             ((element, first),) = forms.operands(term)
             shifts = forms.weights_of(term.template)
+            if (
+                self.style.runs
+                and len(shifts) > MANY_SHIFTS
+                and (yield Term(element, first)) == (1, Term(element, first))
+            ):
+                return 1, term
+            self.spend(len(shifts) // 16)
             return (yield from self._linear({element: {first + shift: 1 for shift in shifts}}))
         if kind is None and (parted := self.algebra.parted.get(term.template)):
             scale, apart = scaled((yield parted[1]), parted[0])
@@ -119,7 +127,7 @@ class Normaliser:
                 return sealing
             return template is root or (template not in known and uses[template] < 2)
 
-        value = yield from self._linear(forms.flatten([(1, term)], enter))
+        value = yield from self._linear(forms.flatten([(1, term)], enter, MANY_SHIFTS))
         if self.style.sealed and (_is_element(value) if sealing else uses[root] > 1 and _is_dot(value[1])):
             scale, inside = monic(value)
             return scaled(apply(forms.MAX, (1, inside)), scale)  # a maximum of one value is that value, as an atom

@@ -9,13 +9,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
+import numpy as np
+
 from equikern.semantics.memo import memoised
 from equikern.semantics.real import forms
 from equikern.semantics.real.forms import Flat, Rational, Value, factors, kind_of, monomial, weights_of
 from equikern.semantics.terms import Template, Term, generic
 
 Polynomial = dict[Term, Rational]
+Piece = tuple[Term, int, Sequence[int]]  # a run, perhaps with cofactors; the shift of its first element; its offsets
 MAX_NESTED = 1 << 16  # elements that many runs may have together, if they are to be joined as one
+MAX_LISTED = 1 << 20  # the same for runs without cofactors, unless they make up a progression
+MAX_MARKED = 1 << 30  # and if they do
 
 
 def flat_of(values: Iterable[Value]) -> Flat:
@@ -64,7 +69,7 @@ def ratio(a: Term, b: Term) -> Rational | None:
     return ratios.pop() if len(ratios) == 1 else None
 
 
-def run_of(template: Template, shifts: list[int]) -> Term:
+def run_of(template: Template, shifts: Sequence[int]) -> Term:
     """The sum of a monomial at sorted, distinct shifts. Factors that are the same in every element stay outside."""
     first = Term(template, shifts[0])
     if len(shifts) == 1:
@@ -72,14 +77,16 @@ def run_of(template: Template, shifts: list[int]) -> Term:
     inside, outside = factors(first), {}
     for atom in list(inside):
         support = atom.template.support
-        if shifts[0] & support == shifts[-1] & support and len({shift & support for shift in shifts}) == 1:
+        probes = shifts[:2] if isinstance(shifts, range) else shifts
+        if shifts[0] & support == shifts[-1] & support and len({shift & support for shift in probes}) == 1:
             outside[atom] = inside.pop(atom)
     return forms.product(monomial(outside), forms.run(monomial(inside), _from_zero(shifts)))
 
 
-def _from_zero(shifts: list[int]) -> Sequence[int]:
+def _from_zero(shifts: Sequence[int]) -> Sequence[int]:
     first, step = shifts[0], shifts[1] - shifts[0]
-    if shifts[-1] == first + step * (len(shifts) - 1) and shifts == list(range(first, shifts[-1] + 1, step)):
+    even = range(first, first + step * len(shifts), step)
+    if shifts == even or (shifts[-1] == even[-1] and shifts == list(even)):
         return range(0, step * len(shifts), step)
     return tuple([shift - first for shift in shifts])
 
@@ -87,28 +94,75 @@ def _from_zero(shifts: list[int]) -> Sequence[int]:
 def gather(flat: Flat) -> Polynomial:
     """Terms with one template and one scale become a run, and join any run that has such elements."""
     loose: dict[tuple[Template, Rational], list[int]] = defaultdict(list)
-    joined: dict[tuple[Template, Rational], list[tuple[Term, int, Sequence[int]]]] = defaultdict(list)
-    for template, scales in _share_factors(_share_runs(flat)).items():
+    joined: dict[tuple[Template, Rational], list[Piece]] = defaultdict(list)
+    for template, scales in _share_factors(_share_runs(_unnested(flat))).items():
         spread = _spread(template)
-        if spread is None or (len(scales) > 64 and len(scales) * len(spread[2]) > MAX_NESTED):
+        many = spread and len(scales) > 64 and len(scales) * len(spread[2]) > MAX_NESTED
+        if spread is None or (many and kind_of(template) != forms.RUN):
             for shift, scale in scales.items():
                 loose[template, scale].append(shift)
         else:
             element, offset, shifts = spread
             for shift, scale in scales.items():
                 joined[element, scale].append((Term(template, shift), shift + offset, shifts))
-    found: list[Value] = []
-    for key in loose | joined:
-        (template, scale), singles, runs = key, loose.get(key, []), joined.get(key, [])
-        if not scale:
-            continue
-        if len(runs) == 1 and not singles:
-            found.append((scale, runs[0][0]))
-            continue
-        members = sorted(chain(singles, *([first + shift for shift in shifts] for _, first, shifts in runs)))
-        for times, group in _by_multiplicity(members) if runs else [(1, members)]:
-            found.append((scale * times, run_of(template, group)))
-    return forms.combine(found)
+    return forms.combine(
+        (scale * times, term)
+        for template, scale in loose | joined
+        if scale
+        for times, term in _join(template, loose.get((template, scale), []), joined.get((template, scale), []))
+    )
+
+
+def _join(element: Template, singles: list[int], pieces: list[Piece]) -> list[Value]:
+    if not pieces:
+        return [(1, run_of(element, sorted(singles)))]
+    if len(pieces) == 1 and not singles:
+        return [(1, pieces[0][0])]
+    size = len(singles) + sum(len(shifts) for _, _, shifts in pieces)
+    if size > MAX_NESTED and kind_of(pieces[0][0].template) == forms.RUN:
+        if progression := _progression([*((shift, range(1)) for shift in singles), *(p[1:] for p in pieces)], size):
+            return [(1, run_of(element, progression))]
+        if size > MAX_LISTED:
+            flat = flat_of((1, term) for term in chain((Term(element, s) for s in singles), (p[0] for p in pieces)))
+            return [
+                (times, run_of(template, sorted(shift for shift in shifts if shifts[shift] == times)))
+                for template, shifts in flat.items()
+                for times in set(shifts.values())
+            ]
+    members = sorted(chain(singles, *([first + shift for shift in shifts] for _, first, shifts in pieces)))
+    return [(times, run_of(element, group)) for times, group in _by_multiplicity(members)]
+
+
+def _progression(pieces: Sequence[tuple[int, Sequence[int]]], size: int) -> range | None:
+    """Shifts that are evenly spaced and each met once, found without listing them. A piece is a start and offsets."""
+    start, last = min(first for first, _ in pieces), max(first + shifts[-1] for first, shifts in pieces)
+    step, uneven = divmod(last - start, size - 1)
+    if uneven or not step or size > MAX_MARKED:
+        return None
+    met = np.zeros(size, bool)
+    places: dict[int, slice | list[int]] = {}
+    for first, shifts in pieces:
+        if id(shifts) not in places:
+            if isinstance(shifts, range) and len(shifts) > 1 and not shifts.step % step:
+                places[id(shifts)] = slice(0, shifts[-1] // step + 1, shifts.step // step)
+            elif any(shift % step for shift in shifts):
+                return None
+            else:
+                places[id(shifts)] = [shift // step for shift in shifts]
+        if (first - start) % step:
+            return None
+        met[(first - start) // step :][places[id(shifts)]] = True
+    return range(start, last + 1, step) if met.all() else None
+
+
+def _unnested(flat: Flat) -> Flat:
+    """A run of runs was too long to list. With further terms it may become a progression."""
+    for template in [t for t in flat if kind_of(t) == forms.RUN and kind_of(t.children[0]) == forms.RUN]:
+        for shift, scale in flat.pop(template).items():
+            inner, shifts = elements(Term(template, shift))
+            for place in shifts:
+                _add(flat, scale, Term(inner, place))
+    return flat
 
 
 def _by_multiplicity(shifts: list[int]) -> Iterable[tuple[int, list[int]]]:

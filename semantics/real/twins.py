@@ -104,5 +104,6 @@ class Twins:
         element, shifts = runs.elements(term)
         if element.support & element.support >> (FIELD * self.tensors):
             return forms.apply(forms.SUM, *((1, self.joined(Term(element, shift))) for shift in shifts))[1]
-        first = self.folded(shifts[0])
-        return forms.run(self.joined(Term(element, shifts[0])), tuple(self.folded(shift) - first for shift in shifts))
+        first = self.joined(Term(element, shifts[0]))
+        gap = first.shift - self.folded(shifts[0])
+        return runs.run_of(first.template, sorted(self.folded(shift) + gap for shift in shifts))

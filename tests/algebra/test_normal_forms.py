@@ -15,7 +15,7 @@ from equikern.semantics.evaluate import Doubles, Plan, Point
 from equikern.semantics.ieee import formats
 from equikern.semantics.inputs import Inputs
 from equikern.semantics.proof import Proof
-from equikern.semantics.real import forms, runs
+from equikern.semantics.real import forms, normal, runs
 from equikern.semantics.real.constants import Literals
 from equikern.semantics.terms import Term
 
@@ -94,5 +94,8 @@ def check(seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_normal_forms_keep_the_value(seed):
+def test_normal_forms_keep_the_value(seed, monkeypatch):
+    if seed % 2:  # so that short rows take the paths of very long ones
+        for module, name, limit in ((runs, "MAX_NESTED", 4), (runs, "MAX_LISTED", 12), (normal, "MANY_SHIFTS", 2)):
+            monkeypatch.setattr(module, name, limit)
     check(seed)

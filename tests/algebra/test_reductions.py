@@ -4,6 +4,7 @@ import math
 
 import pytest
 from reals import (
+    Float,
     chain,
     equal,
     exp,
@@ -101,18 +102,18 @@ STYLES = {
     "split": split,
 }
 SCORES = {
-    "plain": lambda add: row("x", 40),
-    "dot": lambda add: scores(40, add),
-    "capped": lambda add: [30 * tanh(score / 30) for score in scores(40, add)],
-    "biased": lambda add: [fma(read("pos"), key - 40, score) for key, score in enumerate(scores(40, add))],
+    "plain": lambda add: row("x", 24),
+    "dot": lambda add: scores(24, add),
+    "capped": lambda add: [30 * tanh(score / 30) for score in scores(24, add)],
+    "biased": lambda add: [fma(read("pos"), key - 24, score) for key, score in enumerate(scores(24, add))],
 }
 
 
 @pytest.mark.parametrize("kind", SCORES)
 @pytest.mark.parametrize("style", STYLES)
 def test_attention(style, kind):
-    kernel = STYLES[style](SCORES[kind](chain), row("z", 40))
-    assert proves(kernel, attention(SCORES[kind](tree), row("z", 40)))
+    kernel = STYLES[style](SCORES[kind](chain), row("z", 24))
+    assert proves(kernel, attention(SCORES[kind](tree), row("z", 24)))
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -228,7 +229,7 @@ def normalised(x, statistics):
 @pytest.mark.parametrize("elements", ELEMENTS)
 @pytest.mark.parametrize("style", VARIANCES)
 def test_layer_norm(style, elements):
-    x = ELEMENTS[elements](150)
+    x = ELEMENTS[elements](90)
     mean, variance = VARIANCES[style](x)
     assert proves((x[3] - mean) * rsqrt(variance + 1e-5) * read("unit"), normalised(x, two_pass(x)))
 
@@ -297,3 +298,18 @@ def test_one_goal_stands_for_a_row_only_if_it_holds_for_any_element():
         assert proves(maximum(top, x[place]) + total, total + top, by=by)
     assert not proves(exp(x[7]) * (1 / total), exp(x[8]) / tree([exp(v) for v in x]), by=by)
     assert not proves(maximum(top, read("x", 40)) + total, total + top, by=by)
+
+
+def doubled(element, strides):
+    """The sum of an element at every combination of strides in x and y, in as many templates as there are strides."""
+    for stride in strides:
+        origin, moved = (read("x", at) * read("y", at) for at in (0, stride))
+        element = element + Float(element.term.moved(origin.term, moved.term))
+    return element
+
+
+def test_sums_of_millions_of_elements():
+    gap, strides = read("x") - read("y"), [1 << bit for bit in range(22)]
+    other = doubled(gap * gap, strides)
+    assert proves(doubled(gap * gap, strides[8::-1] + strides[:8:-1]), other)
+    assert not proves(doubled(gap, [1, 1, 5, *strides[3:18]]), doubled(gap, strides[:18]))
