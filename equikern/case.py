@@ -6,7 +6,7 @@ import contextlib
 import functools
 import os
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
@@ -15,12 +15,15 @@ from equikern.claims import at_sizes, claims, launches
 from equikern.comparison import Comparison, compare
 from equikern.execution import Arrays, Machine, input_arrays, parameters
 from equikern.formats.escape import printable
-from equikern.ir.contract import Contract
+from equikern.ir.contract import Contract, Launch
 from equikern.ir.source import InputError, Stuck
 from equikern.ir.tensor import evaluate
 from equikern.semantics.inputs import Inputs
 from equikern.settings import Settings
 from equikern.store import Entry, Store
+
+if TYPE_CHECKING:
+    from equikern.handover import Tensors
 
 MAX_BYTES = 16 << 30  # of all the tensors together
 
@@ -46,7 +49,10 @@ def variants_of(entry: Entry) -> Mapping[str, Contract]:
 
 
 class Case:
-    """`grid` and `kernel_args` are those of the first launch. `spec_args` holds the inputs by name."""
+    """`grid` and `kernel_args` are those of the first launch. `spec_args` holds the inputs by name.
+
+    For a claim written in Python, tensors are PyTorch's, and `kernel[case.grid](*case.kernel_args)` launches.
+    """
 
     def __init__(self, entry: Entry, witness: str) -> None:
         witnesses = entry.evidence.get("witnesses", {})
@@ -63,25 +69,40 @@ class Case:
 
     @property
     def grid(self) -> tuple[int, ...]:
-        return tuple(int(evaluate(extent, self.sizes)) for extent in launches(self._contract)[0].grid)
+        return tuple(int(evaluate(extent, self.sizes)) for extent in self._launch.grid)
 
     @property
     def block(self) -> tuple[int, ...]:
-        return tuple(int(evaluate(extent, self.sizes)) for extent in launches(self._contract)[0].block)
+        return tuple(int(evaluate(extent, self.sizes)) for extent in self._launch.block)
 
     @functools.cached_property
     def kernel_args(self) -> tuple[Any, ...]:
         """An array for each pointer, in the tensor's own type and strides, and a NumPy scalar for each value."""
-        return parameters(launches(self._contract)[0], self.sizes, self._tensors)
+        launch = self._launch
+        if launch.call is not None:
+            return tuple(map(self._handed.argument, launch.call))
+        return parameters(launch, self.sizes, self._tensors)
 
     @functools.cached_property
     def spec_args(self) -> dict[str, Any]:
-        return input_arrays(self._inputs)
+        if self._contract.parameters is None:
+            return input_arrays(self._inputs)
+        from equikern.handover import as_tensor
+
+        names = [name for name in self._contract.parameters if name in self.sizes or name in self._inputs.buffers]
+        return {
+            name: self.sizes[name] if name in self.sizes else as_tensor(self._machine().fresh(name)) for name in names
+        }
 
     def output(self, name: str) -> Any:
         """What a launch on `kernel_args` has left in a tensor. If there has been none, the kernel is run now."""
         if name not in self._inputs.buffers:
             raise InputError(f"there is no tensor {name!r}; there are {', '.join(self._inputs.buffers)}")
+        if self._contract.parameters is not None:
+            from equikern.handover import as_tensor
+
+            written = self._handed.written(name) if "kernel_args" in vars(self) else None
+            return as_tensor(self._outputs[name].copy()) if written is None else written
         if "kernel_args" in vars(self) and self._tensors[name].tobytes() != self._machine().fresh(name).tobytes():
             return self._tensors[name]
         return self._outputs[name]
@@ -106,6 +127,19 @@ class Case:
     @functools.cached_property
     def _tensors(self) -> Arrays:
         return {name: self._machine().fresh(name) for name in self._inputs.buffers}
+
+    @property
+    def _launch(self) -> Launch:
+        if not launches(self._contract):
+            raise InputError(f"{self._result.kernel} launches no kernel")
+        return launches(self._contract)[0]
+
+    @functools.cached_property
+    def _handed(self) -> Tensors:
+        from equikern.handover import Tensors
+
+        steps = self._contract.steps
+        return Tensors(self._machine().stepwise(steps[: steps.index(self._launch)]), self.sizes)
 
     @functools.cached_property
     def _outputs(self) -> Arrays:

@@ -44,7 +44,7 @@ class Machine:
     def run(self, steps: Sequence[Step]) -> Arrays:
         """Every tensor after these steps."""
         if all(isinstance(step, Assignment) for step in steps) or self.uses_gpu:
-            return self._stepwise(steps)
+            return self._widened(self.stepwise(steps))
         arrays = input_arrays(self.inputs)
         return arrays | interpret(evolve(self.contract, steps=tuple(steps), other=()), 0, arrays)
 
@@ -57,7 +57,8 @@ class Machine:
         strides = [stride * buffer.dtype.size for stride in buffer.strides]
         return np.ndarray(buffer.shape, _storage(buffer.dtype), bits, strides=strides)
 
-    def _stepwise(self, steps: Sequence[Step]) -> Arrays:
+    def stepwise(self, steps: Sequence[Step]) -> Arrays:
+        """Every tensor, in its own type and strides. Launches need the GPU."""
         tensors = {name: self.fresh(name) for name in self.inputs.buffers}
         for step in steps:
             if isinstance(step, Assignment):
@@ -66,7 +67,7 @@ class Machine:
                     tensors[name][...] = numeric.evaluate(value, self.sizes, before)
             elif self.gpu:
                 self._launch(self.gpu, step, tensors)
-        return self._widened(tensors)
+        return tensors
 
     def _launch(self, gpu: Gpu, launch: Launch, tensors: Arrays) -> None:
         shape = tuple(int(evaluate(extent, self.sizes)) for extent in (*launch.grid, *launch.block))

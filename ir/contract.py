@@ -121,3 +121,4 @@ class Contract:
     float_overflow: bool = False
     narrowest: DType | None = None
     granted: tuple[str, ...] = ()  # what its frontend took for granted
+    parameters: tuple[str, ...] | None = None  # the tensors and sizes that a Python function is called with

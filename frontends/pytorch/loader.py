@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from equikern.frontends.pytorch import annotation, child, usercode
 from equikern.frontends.pytorch.annotation import Annotation
@@ -51,7 +51,7 @@ class Loader:
     """`cache` is the folder for compiled kernels. `semantics` replaces each claim's own."""
 
     cache: str
-    limits: child.Limits = child.Limits()
+    limits: child.Limits = field(factory=child.Limits)
     semantics: Semantics | None = None
 
     def names(self, path: str, text: str | None = None) -> list[str]:
@@ -80,7 +80,7 @@ class Loader:
             raise InputError("a comparison has no tolerance: use `implements` with `atol` and `rtol`")
         theirs = self._in_child(lambda: models.reference(reference, semantics), reference)
         ours = self._in_child(lambda: models.candidate(candidate, text, reference, theirs, semantics), candidate)
-        terms = Contract(candidate, {}, {}, (), semantics=semantics, device="sm_80")
+        terms = Contract(candidate, {}, {}, (), semantics=semantics, device="sm_80", parameters=tuple(theirs[1]))
         return _contracts([Variant("", terms, ours, theirs[0])])
 
     def _variants(self, find: Callable[[], Annotation], path: str) -> dict[str, Contract]:

@@ -38,7 +38,7 @@ def inputs_of(tensor: Tensor) -> set[str]:
 
 @define(eq=False)
 class Recording:
-    """`prefix` keeps the slots of two sides apart. If `infers`, an input's range shrinks to where it is a valid index."""
+    """`prefix` keeps the slots of two sides apart. If `infers`, an input that indexes keeps to valid values."""
 
     semantics: Semantics = Semantics.REAL
     prefix: str = ""

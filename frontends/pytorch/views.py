@@ -83,7 +83,7 @@ def _split_with_sizes(x: Layout, sizes: Sequence[Int], dim: int) -> list[Layout]
 
 
 def _split(x: Layout, size: Int, dim: int) -> list[Layout]:
-    sizes, rest = [], x.shape[dim]
+    sizes, rest = list[Int](), x.shape[dim]
     while rest > size:
         sizes, rest = [*sizes, size], rest - size
     return _split_with_sizes(x, [*sizes, rest], dim)

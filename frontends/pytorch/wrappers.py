@@ -45,7 +45,9 @@ def variants(annotation: Annotation, semantics: Semantics | None) -> list[Varian
     sizes, _ = declarations.read_sizes(root.get("domain", {}).table())
     semantics = semantics or root.get("semantics", "real").choice({each.value: each for each in Semantics})
     terms = with_options(Contract(span.file, sizes, {}, (), semantics=semantics), root)
-    claim = _Claim(annotation, root, terms, span)
+    described = (*sizes, *root.get("tensors", {}).table())
+    parameters = tuple(name for name in _signature(annotation.function).parameters if name in described)
+    claim = _Claim(annotation, root, evolve(terms, parameters=parameters), span)
     listed = [[values] if isinstance(values, range) else [(value,) for value in values] for values in sizes.values()]
     if math.prod(map(len, listed)) > paths.MAX_PATHS:
         raise Stuck(f"the lists in `domain` have more than {paths.MAX_PATHS} combinations", span)
@@ -164,7 +166,7 @@ class _Claim:
                 raise InputError(
                     f"the parameter `{name}` has no default, and is in neither `tensors` nor `domain`", self.span
                 )
-        arguments = inspect.BoundArguments(signature, given)  # type: ignore[arg-type]
+        arguments = inspect.BoundArguments(signature, given)
         arguments.apply_defaults()
         return arguments
 

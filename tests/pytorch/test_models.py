@@ -64,7 +64,7 @@ EQUAL = {
     "in place": ("return x.relu() + 1", "y = x.clone(); y.relu_(); y += 1; return y"),
     "tuple": ("return x.sum(0), x.mean()", "s = x.sum(0); return s, s.sum() / 24"),
     "scan": ("return x.flip(1).cumsum(1).flip(1)", "return x.sum(1, True) - x.cumsum(1) + x"),
-    "table": ("return x * torch.tensor([1.0, 2, 3, 4, 5, 6, 7, 8])", "return x * (torch.arange(8, device=x.device) + 1)"),
+    "table": ("return x * torch.tensor([1, 2, 3, 4, 5, 6, 7, 8])", "return x * (torch.arange(8).to(x.device) + 1)"),
     "linear": ("return self.l(x).sum(1)", "return x @ self.l.weight.sum(0) + self.l.bias.sum()", "torch.rand(3, 8)",
                "self.l = nn.Linear(8, 5)"),
     "legacy": ("return x @ self.w", "return (self.w.t() @ x.t()).t()", "torch.rand(3, 8).cuda()",

@@ -32,7 +32,7 @@ class Window(NamedTuple):
     def span(self) -> Int:
         return (self.size - 1) * self.dilation + 1
 
-    def count(self, extent: Expr, ceil: bool = False) -> Expr:
+    def places(self, extent: Expr, ceil: bool = False) -> Expr:
         """The last window starts within the input or its left padding."""
         n = value_of(extent)
         count = (n + 2 * self.padding - self.span + (self.stride - 1) * ceil) // self.stride + 1
@@ -82,7 +82,7 @@ def _convolution(
         grown = zip(map(value_of, x.shape[2:]), windows, spare, strict=True)
         extents = [expr_of((n - 1) * w.stride - 2 * w.padding + w.span + more) for n, w, more in grown]
     else:
-        extents = [window.count(n) for window, n in zip(windows, x.shape[2:], strict=True)]
+        extents = [window.places(n) for window, n in zip(windows, x.shape[2:], strict=True)]
 
     def product(image: Expr, channel: Expr, *rest: Expr) -> Expr:
         places, own, taps = rest[:rank], rest[rank], rest[rank + 1 :]
@@ -107,7 +107,7 @@ def _convolution(
 
 def _pool(function: str, x: Tensor, windows: Sequence[Window], ceil: bool, outside: Expr) -> Tensor:
     rank = len(windows)
-    counts = [window.count(n, ceil) for window, n in zip(windows, x.shape[-rank:], strict=True)]
+    counts = [window.places(n, ceil) for window, n in zip(windows, x.shape[-rank:], strict=True)]
 
     def element(*index: Expr) -> Expr:
         places = map(Window.position, windows, index[-2 * rank : -rank], index[-rank:])
