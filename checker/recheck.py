@@ -14,12 +14,13 @@ from equikern.checker.algebra import Algebra
 from equikern.checker.certificate import Certificate, Refused, Step, script_digest
 from equikern.checker.ring import Unchecked
 from equikern.checker.table import Goal
-from equikern.ir.ops import Flag, Operation
+from equikern.ir.ops import Flag, Op, Operation
 from equikern.semantics.domain import Domain
+from equikern.semantics.ieee.accuracy import is_unordered
 from equikern.semantics.memo import verification
-from equikern.semantics.terms import FALSE, Fold, Input, Recurrence, Template, templates_below
+from equikern.semantics.terms import FALSE, Fold, Input, Recurrence, Taint, Template, templates_below
 
-_PATIENCE = 3  # goals over the reals that are not confirmed, after which the rest are not tried
+_PATIENCE = 3  # goals that are tried and not confirmed, after which the rest are not tried
 
 Met = tuple[Step, Sequence[Goal], Domain]  # a step of the certificate, as the executor has built it again
 
@@ -78,23 +79,27 @@ class _Run:
             raise Unchecked(f"the checker has no rules for {relation}")
         if given == FALSE:
             return "with no input to hold for"
-        is_same = kernel == other and not kernel.template.taint
-        if is_same and (relation == "real" or not any(map(_may_fuse, templates_below([kernel.template])))):
-            return "by identity"
         if self._failures >= _PATIENCE or time.monotonic() > self._deadline:
             raise Unchecked("not tried, after others had failed" if self._failures >= _PATIENCE else "time ran out")
         below = templates_below(term.template for term in goal)
-        if relation == "bits" and any(template.type.is_float or _is_float(template) for template in below):
-            raise Unchecked("the checker has no rules for rounding")
+        if relation == "bits" and _has_open_rounding(below):
+            raise Unchecked("the checker has no rules for products that may be fused, or sums in no fixed order")
+        if kernel == other and not kernel.template.taint:
+            return "by identity"
+        if other.template.taint & Taint.GARBAGE:  # the two sides do not see the same
+            raise Unchecked("the reference may read garbage")
         if any(_is_unbounded(template, domain) for template in below):
             raise Unchecked("the checker has no rules for reductions of no fixed length")
         try:
-            return self._by_any_means(goal, domain, avoided)
+            if relation == "real":
+                return self._over_reals(goal, domain, avoided)
+            solving.confirm_goal(solving.over_bits(goal, domain), avoided, self._deadline)
+            return "by a solver"
         except Unchecked:
             self._failures += 1
             raise
 
-    def _by_any_means(self, goal: Goal, domain: Domain, avoided: set[str]) -> str:
+    def _over_reals(self, goal: Goal, domain: Domain, avoided: set[str]) -> str:
         tensors = tuple(domain.buffers.values())
         if tensors not in self._algebras:
             self._algebras[tensors] = [
@@ -106,20 +111,20 @@ class _Run:
                 algebra.confirm(*goal)
                 return "by exact algebra"
             except Unchecked as reason:
+                if time.monotonic() > self._deadline:
+                    raise
                 reasons.append(reason)
         try:
-            solving.confirm_goal(goal, domain, self._readings, avoided, self._deadline)
+            solving.confirm_goal(solving.over_reals(goal, domain, self._readings), avoided, self._deadline)
         except Unchecked as reason:
             raise Unchecked(f"{reasons[0]}, and {reason}") from None
         return "by a solver"
 
 
-def _may_fuse(template: Template) -> bool:
-    return isinstance(template.head, Operation) and Flag.FUSABLE in template.head.flags
-
-
-def _is_float(template: Template) -> bool:
-    return isinstance(template.head, Operation) and template.head.op.is_float
+def _has_open_rounding(templates: Sequence[Template]) -> bool:
+    heads = {template.head for template in templates if isinstance(template.head, Operation)}
+    fusable = {head.op for head in heads if Flag.FUSABLE in head.flags}
+    return (Op.FMUL in fusable and len(fusable) > 1) or any(map(is_unordered, heads))
 
 
 def _is_unbounded(template: Template, domain: Domain) -> bool:

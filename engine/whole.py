@@ -7,6 +7,7 @@ from equikern.backends.formulas import Formula
 from equikern.backends.race import check
 from equikern.engine.decide import RealDecider, where_defined
 from equikern.engine.goals import Goal
+from equikern.engine.ledger import Entry, entered
 from equikern.engine.options import Options
 from equikern.ir.source import Stuck
 from equikern.semantics.domain import Domain
@@ -35,10 +36,11 @@ class WholeDecider(RealDecider):
         self._failures.append(and_(differ(encoder, reals, goal.kernel, goal.other, goal.given), *encoder.constraints()))
 
     def conclude(self) -> None:
-        if self._failures:
-            answer = check(
-                smt.manager().Or(self._failures), self.proof.deadline, origin="the whole claim", kind="claim"
-            )
-            if not answer.unsat:
-                reason = "found a model, which need be no witness" if answer.sat else f"gave up ({answer.reason})"
-                raise Stuck(f"the whole claim was put as one query, and the solvers {reason}")
+        if self._failures:  # a step with no goal of its own, to which the query belongs
+            entered(self.options.ledger, Entry("real", (), Domain({})), self._ask)
+
+    def _ask(self) -> None:
+        answer = check(smt.manager().Or(self._failures), self.proof.deadline, origin="the whole claim", kind="claim")
+        if not answer.unsat:
+            reason = "found a model, which need be no witness" if answer.sat else f"gave up ({answer.reason})"
+            raise Stuck(f"the whole claim was put as one query, and the solvers {reason}")

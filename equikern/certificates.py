@@ -10,11 +10,13 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
 
 from equikern.backends import race
 from equikern.backends.query import Record
+from equikern.backends.solvers import home
 from equikern.checker import literals
 from equikern.checker.certificate import (
     Certificate,
@@ -26,7 +28,6 @@ from equikern.checker.certificate import (
     load,
     script_digest,
 )
-from equikern.checker.recheck import Met, Tally, recheck
 from equikern.checker.table import Goal, Lines, Table
 from equikern.claims import Claim, Target, claims
 from equikern.engine.goals import Refutation
@@ -36,8 +37,10 @@ from equikern.ir.contract import Contract, Launch
 from equikern.ir.source import InputError, Span, Stuck
 from equikern.semantics import memo
 from equikern.settings import Settings
-from equikern.store import home
 from equikern.variants import verify_all
+
+if TYPE_CHECKING:
+    from equikern.checker.recheck import Met, Tally
 
 Variants = Mapping[str, Contract]
 
@@ -143,6 +146,8 @@ class Checked:
 
 def check(file: Path, timeout: float) -> Checked:
     """Raises `Refused`, or `Stuck` if it cannot be told whether the certificate covers its claim."""
+    from equikern.checker.recheck import recheck
+
     certificate, folder, deadline = load(file), file.resolve().parent, time.monotonic() + timeout
     subject = certificate.subject
     settings = Settings(semantics=subject.semantics, only=subject.only, timeout=timeout)
@@ -200,7 +205,7 @@ def _inputs(target: Target, variants: Variants, folder: Path) -> dict[str, str]:
     """The user's files. What a compiler has left in equikern's own folder is not among them."""
     steps = [step for contract in variants.values() for step in (*contract.steps, *contract.other)]
     kernels = [Path(step.kernel.span.file).resolve() for step in steps if isinstance(step, Launch)]
-    files = [target.path, target.reference, *(str(k) for k in kernels if not k.is_relative_to(Path(home()).resolve()))]
+    files = [target.path, target.reference, *(str(k) for k in kernels if not k.is_relative_to(home().resolve()))]
     return {_relative(file, folder): digest for file in files if file and (digest := file_digest(Path(file)))}
 
 

@@ -12,6 +12,7 @@ import typer
 
 from equikern.backends.query import Answer, Record, SolverError
 from equikern.claims import files_under, targets
+from equikern.engine.options import Level
 from equikern.formats.escape import printable
 from equikern.ir.source import InputError
 from equikern.results import Status
@@ -31,6 +32,7 @@ def command(
     solvers: Annotated[str | None, typer.Option(metavar="NAMES", help="With commas (the built-in ones).")] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For one solver on one query.")] = 10.0,
     repeats: Annotated[int, typer.Option(min=1, metavar="N", help="The median run counts.")] = 3,
+    level: Annotated[Level, typer.Option(help="How much is done with a contract before the solvers.")] = Level.FULL,
     format: Annotated[Format, typer.Option(help="How to print the scores.")] = Format.TABLE,
     output: Annotated[
         Path | None,
@@ -55,7 +57,7 @@ def command(
     try:
         chosen = DEFAULT if solvers is None else resolve(solvers.replace(",", " ").split())
         bench = Bench(chosen, timeout, repeats, output or home() / "bench")
-        measurements = _measure(bench, paths)
+        measurements = _measure(bench, paths, level)
     except SolverError as error:
         raise InputError(str(error)) from None
     render = {Format.TABLE: summary.as_table, Format.CSV: summary.as_csv, Format.JSON: summary.as_json}[format]
@@ -72,7 +74,7 @@ def command(
         raise typer.Exit(Status.FAILED)
 
 
-def _measure(bench: Bench, paths: Sequence[str]) -> list[Measurement]:
+def _measure(bench: Bench, paths: Sequence[str], level: Level) -> list[Measurement]:
     from rich.console import Console
     from rich.progress import Progress
 
@@ -80,14 +82,14 @@ def _measure(bench: Bench, paths: Sequence[str]) -> list[Measurement]:
     # No thread redraws the bar, so that none competes with the solvers that are being timed.
     with Progress(console=console, auto_refresh=False, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("collecting queries", total=None)
-        records = [record for path in paths for record in _records(path)]
+        records = [record for path in paths for record in _records(path, level)]
         if not records:
             raise InputError(f"no query for a solver comes from {', '.join(paths)}")
         bar.update(task, description="solving")
         return bench.measure(records, lambda done, total: bar.update(task, completed=done, total=total, refresh=True))
 
 
-def _records(path: str) -> Iterator[Record]:
+def _records(path: str, level: Level) -> Iterator[Record]:
     from equikern.backends import scripts
 
     for file in files_under(path) if os.path.isdir(path) else [path]:
@@ -99,7 +101,7 @@ def _records(path: str) -> Iterator[Record]:
             from equikern import config
             from equikern.obligations import obligations
 
-            results, records = obligations(target, config.load({})[0])
+            results, records = obligations(target, config.load({"level": level})[0])
             for detail in (result.detail for result in results if result.kind == "UNKNOWN"):
                 typer.echo(printable(f"{target.path}: UNKNOWN, so queries may be missing: {detail}"), err=True)
             yield from records
