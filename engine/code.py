@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import itemgetter
@@ -122,8 +123,17 @@ class Code:
 
     @cached_property
     def used(self) -> set[int]:
-        """The registers that some instruction reads."""
-        return {number for step in self.steps for number in (*step.operands, step.predicate) if number is not None}
+        """The registers that an effect or a branch depends on."""
+        sources: dict[int | None, list[int]] = defaultdict(list)
+        for step in self.steps:
+            reads = step.operands if step.predicate is None else (*step.operands, step.predicate)
+            sources[step.results[0] if step.operation.op.is_pure else None] += reads
+        found, pending = set[int](), sources[None]
+        while pending:
+            if (number := pending.pop()) not in found:
+                found.add(number)
+                pending += sources[number]
+        return found
 
 
 def _cut(block: Block, gated: Callable[[Operation], bool]) -> Iterator[Block]:

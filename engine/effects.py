@@ -46,7 +46,7 @@ def _special(run: Run, group: Group, step: Step) -> list[Value]:
         return [int(run.launch.cooperative)]
     if step.operation.data == "clock":
         if run.code.used.isdisjoint(step.results):
-            return []
+            return [0]
         raise Stuck("what the kernel does depends on a clock", step.span)
     return [values.of_number(run.team.special(str(step.operation.data), group.threads), type_of(step).bits)]
 

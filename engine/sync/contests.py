@@ -194,7 +194,8 @@ class Contests:
             return
         self._run.require_whole_grid()
         span = contested[0].turns[-1].act.access.span
-        if not self._are_apart(histories):
+        is_one_draw = len(contested) == 1 and contested[0].is_lottery  # every winner is tried, whatever else shows
+        if not is_one_draw and not self._are_apart(histories):
             self._schedules.doubt("the order in which atomic operations at several places show", span)
         if self._schedules.contest({turn.act.access.span for history in contested for turn in history.turns}):
             self._schedules.propose(id(self._run.launch), self._alternatives(contested), span)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,13 +26,18 @@ COMPUTES = {op for op in Op if op.is_pure} | {Op.SPECIAL, Op.PARAM, Op.ADDRESS}
 QUIET = COMPUTES | {Op.FENCE, Op.NOTE, Op.JUMP, Op.BRANCH}
 
 Blocks = Mapping[str, Block]
+Formula = tuple[object, ...]  # an operand, or an operation and the formulas of its operands
 
 
 def with_waits(kernel: Kernel) -> Kernel:
     """Mark each poll that is the whole point of its loop. Its block then branches out first, and else to itself."""
     blocks = {block.label: block for block in kernel.blocks}
     waits = {label: wait for label, block in blocks.items() if (wait := _as_wait(block, blocks))}
-    return evolve(kernel, blocks=tuple((blocks | waits).values())) if waits else kernel
+    if not waits:
+        return kernel
+    blocks |= waits
+    peeled = {label: rest for label in blocks.keys() - waits if (rest := _unpeeled(blocks[label], blocks, waits))}
+    return evolve(kernel, blocks=tuple((blocks | peeled).values()))
 
 
 def _poll_of(block: Block) -> Instruction | None:
@@ -63,12 +68,59 @@ def _waiting(block: Block, poll: Instruction, out: str) -> Block:
     return Block(block.label, steps, (out, block.label))
 
 
+def _unpeeled(block: Block, blocks: Blocks, waits: Blocks) -> Block | None:
+    """The block without its poll, if that is only the first trip of a wait, which a compiler has moved ahead of it."""
+    poll = _poll_of(block)
+    for out, again in (block.targets, block.targets[::-1]) if poll else ():
+        path = [blocks[again]]
+        while len(path[-1].targets) == 1 and len(path) < len(blocks) and _is_quiet(path[-1]):
+            path.append(blocks[path[-1].targets[0]])
+        if poll is None or path[-1].label not in waits or path[-1].targets[0] != out:
+            continue
+        failed = evolve(poll, operation=Operation(Op.UNDEFINED, poll.results[0].type), operands=())
+        jump = Instruction(Operation(Op.JUMP), (), (), poll.span)
+        rest = Block(block.label, (*(failed if i is poll else i for i in block.instructions[:-1]), jump), (again,))
+        early, late = _formulas([block]), _formulas([rest, *path])
+        ends = _polar(early, block, block.targets.index(out)), _polar(late, path[-1], 0)
+        differing = (register for register in late if early.get(register) != late[register])
+        if ends[0] == ends[1] and not any(is_read(register, out, blocks) for register in differing):
+            return rest
+    return None
+
+
+def _formulas(path: Sequence[Block]) -> dict[Operand, Formula]:
+    """What each register that a path writes then holds, in terms of those at its start."""
+    held: dict[Operand, Formula] = {}
+    for instruction in (instruction for block in path for instruction in block.instructions):
+        operation = evolve(instruction.operation, flags=instruction.operation.flags & ~Flag.WAITS)
+        operands = tuple(held.get(operand, (operand,)) for operand in instruction.operands)
+        formula = operands[0] if operation.op is Op.COPY else (operation, *operands)
+        held |= dict.fromkeys(instruction.results, (object(),) if instruction.predicate else formula)
+    return held
+
+
+def _polar(held: Mapping[Operand, Formula], block: Block, inverted: int) -> tuple[Formula, int]:
+    """The condition of a block's branch without its negations, and whether it is then inverted."""
+    (condition,) = block.instructions[-1].operands
+    formula = held.get(condition, (condition,))
+    while True:
+        match formula:
+            case (Operation(op=Op.XOR), tuple(inner), (Immediate(bits, type),)) if type == BOOL:
+                formula, inverted = inner, inverted ^ bits
+            case _:
+                return formula, inverted
+
+
+def _is_quiet(block: Block) -> bool:
+    return all(instruction.operation.op in QUIET for instruction in block.instructions)
+
+
 def _detour(start: str, home: Block, blocks: Blocks) -> set[str] | None:
     """The blocks on the ways back to `home`, if no way does anything or leads anywhere else."""
     found, pending = {home.label}, [start]
     while pending:
         if (label := pending.pop()) not in found:
-            if not all(instruction.operation.op in QUIET for instruction in blocks[label].instructions):
+            if not _is_quiet(blocks[label]):
                 return None
             found.add(label)
             pending += blocks[label].targets

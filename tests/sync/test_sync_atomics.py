@@ -180,3 +180,18 @@ def test_a_module_variable_holds_what_the_launch_has_written():
     assert verdict(place + put + get, **variable) == "PROVED"
     assert verdict(place + get, **variable) == "UNKNOWN"
     assert verdict(changed(place, "d, i", "d, t") + put + get, **variable) == "race"
+
+
+def test_a_first_poll_ahead_of_its_loop():
+    first = "ld.acquire.gpu.global.u32 r0, [flag]; setp.ne.u32 p, r0, b;"
+    add = "ld.global.f32 r0, [xt]; ld.global.f32 r1, [z]; add.f32 r1, r1, r0; st.global.f32 [z], r1; st.global.f32 [y], r1;"
+    body = (
+        first
+        + only("p", spin(POLL, "eq.u32 done, v, b"))
+        + add
+        + "add.u32 w, b, 1; st.release.gpu.global.u32 [flag], w;"
+    )
+    chain = {"spec": "sum(x, keepdims=True)", "threads": 1, "blocks": 40, "outputs": [1]}
+    assert verdict(body, **chain) == "PROVED"
+    assert verdict(changed(body, "ne.u32 p, r0, b", "gt.u32 p, r0, b"), **chain) == "race"
+    assert verdict(changed(body, "ld.acquire", "ld.relaxed"), **chain) != "PROVED"
