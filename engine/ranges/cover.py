@@ -17,7 +17,6 @@ from equikern.semantics.proof import OutOfTime
 
 _AT_ONCE = 0.3  # seconds within which trying every size is as good as any other way
 _QUICKEST = 0.002  # seconds that no proof takes less than
-_BEFORE_HUNT = 5.0  # seconds for a symbolic proof, until a failure has been sought
 _CANDIDATES = 8  # sizes that are tried where a symbolic proof stops
 _CUTS = 3  # times that the smallest sizes are set apart from the rest
 
@@ -46,7 +45,6 @@ class Cover:
 
     def __init__(self, survey: Survey, deadline: float, hunt: Callable[[], bool] | None = None) -> None:
         self._survey, self._deadline, self._hunt = survey, deadline, hunt
-        self._patience, self._cut_short = survey.allowing(_BEFORE_HUNT) if hunt else math.inf, False
         self._corners: list[Sizes] = []  # of the case at which the last symbolic proof stopped
 
     def prove(self, space: Space, cuts: int = _CUTS) -> None:
@@ -58,11 +56,9 @@ class Cover:
             return self._by_values(space, free)
         except Stuck as stuck:
             reason = stuck
-        hunt, self._hunt, self._patience = self._hunt, None, math.inf
+        hunt, self._hunt = self._hunt, None
         if hunt and hunt():
             raise Refuted
-        if hunt and self._cut_short:
-            return self.prove(space, cuts)
         if not free:
             raise reason
         if cuts and (parts := self._apart(space, free)):
@@ -109,11 +105,11 @@ class Cover:
 
         survey, now = self._survey, time.monotonic()
         plainly, left = space.count * survey.pace, self._deadline - now
-        seconds = min(plainly / 3 + 1, left / 4) if plainly < left else left  # else there is no other way
-        proof = evolve(survey.proof, deadline=now + min(seconds, self._patience))
+        # Time is kept back for trying every size, if that can be done in it, and otherwise for the hunt.
+        seconds = min(plainly / 5 + survey.allowing(0.5), left / 4) if plainly < left else left * 0.92
+        proof = evolve(survey.proof, deadline=now + seconds)
         ranges = {name: values for name, values in space.axes.items() if isinstance(values, range)}
         gap = first_gap(evolve(survey.contract, assume=space.assume), ranges, survey.options, proof)
-        self._cut_short = gap is not None and isinstance(gap.reason, OutOfTime) and seconds > self._patience
         if gap is None:
             return
         candidates = [] if isinstance(gap.reason, OutOfTime) else gap.candidates
