@@ -6,6 +6,8 @@ A value takes the cheapest form that fits it: known bits, an `Affine` that is co
 
 from __future__ import annotations
 
+import functools
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias, cast
 
@@ -19,8 +21,8 @@ from equikern.semantics.affine import Affine, pick
 from equikern.semantics.integers import Bits, evaluator, signed, wrapped
 from equikern.semantics.lanes import Route, Terms, Vector, classify, route
 from equikern.semantics.memo import memoised
-from equikern.semantics.symbols import Poly
-from equikern.semantics.terms import Constant, Index, Taint, Term, Undefined, constant, node
+from equikern.semantics.symbols import Monomial, Poly
+from equikern.semantics.terms import Constant, Head, Index, Taint, Term, Undefined, constant, node
 
 
 class Packed(NamedTuple):
@@ -98,13 +100,19 @@ def cheapest(value: Terms) -> Value:
     known = [head.bits for head in heads if isinstance(head, Constant)]
     if len(known) == len(heads):
         return known[0] if classes is None else np.array(known, np.uint64)[classes]
-    numbers = [
-        Affine.of_poly(head.poly)
-        if isinstance(head, Index)
-        else Affine.of(signed(rewrite.bits_of(term), term.type.bits))
-        for head, term in zip(heads, value.terms, strict=True)
-    ]
-    return numbers[0] if classes is None else gather_numbers(route(np.zeros_like(classes), classes), numbers)
+    polys = [_poly_of(head) for head in heads]
+    if classes is None:
+        return Affine.of_poly(polys[0])
+    rows: dict[Monomial, Vector] = defaultdict(lambda: np.zeros(len(polys), np.int64))
+    for number, polynomial in enumerate(polys):
+        for monomial, coefficient in polynomial:
+            rows[monomial][number] = signed(coefficient, 64)
+    return Affine.summing((monomial, row[classes]) for monomial, row in rows.items())
+
+
+def _poly_of(leaf: Head) -> Poly:
+    assert isinstance(leaf, Index | Constant)
+    return leaf.poly if isinstance(leaf, Index) else (((), int(signed(leaf.bits, leaf.type.bits))),)
 
 
 def known_lanes(value: Terms, otherwise: int) -> tuple[Bits, Bits]:
@@ -121,7 +129,12 @@ def mapped(function: Callable[..., Term], *operands: Terms) -> Value:
 
 def operand(value: Terms, position: int) -> Value:
     """One operand of each lane's term. A lane that holds a leaf keeps it."""
-    return mapped(lambda term: term.operands[position] if term.template.children else term, value)
+    return cheapest(lanes.lift(_picker(position), [value]))
+
+
+@functools.cache
+def _picker(position: int) -> Callable[[Term], Term]:
+    return lambda term: term.operands[position] if term.template.children else term
 
 
 def take(value: Value, way: Route) -> Value:
