@@ -119,21 +119,20 @@ class _Block:
     def follows(self, trace: Trace) -> Value:
         """Whether the block's data puts it in this trace."""
         case = trace.case
-        tests = [self.own(lanes.uniform(rewrite.both(*case.given)), 1)] if case.given else []
+        tests = [self.own(lanes.uniform(rewrite.both(*case.given)), 1) if case.given else 1]
         mentioned = {*case.bounds, *case.values, *(s for value in case.values.values() for s in symbols_of(value))}
         for symbol in sorted(symbol for symbol in mentioned if symbol.kind is Kind.DATA):
             (low, high), number = case.limits(symbol), self._value(symbol)
             tests += [self._test(Op.LT, low - 1 & I64.mask, number), self._test(Op.LT, number, high + 1 & I64.mask)]
             if symbol in case.values:
                 tests.append(self._test(Op.EQ, number, self.number(case.values[symbol])))
-        return functools.reduce(functools.partial(self._semantics.apply, plain(Op.AND, BOOL)), tests, 1)
+        return functools.reduce(functools.partial(self._semantics.apply, plain(Op.AND, BOOL)), tests)
 
     def number(self, polynomial: Poly) -> Value:
         total: Value = 0
         for monomial, coefficient in polynomial:
-            factors = map(self._value, monomial)
-            product = functools.reduce(functools.partial(self._do, Op.MUL), factors, coefficient & I64.mask)
-            total = self._do(Op.ADD, total, product)
+            factors = [coefficient & I64.mask, *map(self._value, monomial)]
+            total = self._do(Op.ADD, total, functools.reduce(functools.partial(self._do, Op.MUL), factors))
         return total
 
     def _value(self, symbol: Symbol) -> Value:

@@ -50,12 +50,13 @@ class Cover:
     def prove(self, space: Space, cuts: int = _CUTS) -> None:
         """Returns if every admitted size is proved. Raises `Refuted` or `Stuck`."""
         free = [name for name, values in space.axes.items() if isinstance(values, range) and len(values) > 1]
-        if space.count * self._survey.pace < _AT_ONCE:
+        if space.count * max(self._survey.pace, _QUICKEST) < _AT_ONCE:
             free = []
+        start = time.monotonic()
         try:
             return self._by_values(space, free)
         except Stuck as stuck:
-            reason = stuck
+            reason, spent = stuck, time.monotonic() - start
         hunt, self._hunt = self._hunt, None
         if hunt and hunt():
             raise Refuted
@@ -72,6 +73,8 @@ class Cover:
             except Stuck as stuck:
                 if not symbolic and not isinstance(stuck, TooMany):
                     raise
+        if isinstance(reason, OutOfTime) and self._deadline - time.monotonic() > 2 * spent:
+            return self._by_values(space, free, last=True)
         raise Stuck(f"{reason.message}, and there is no time to try all {space.count:,} choices of sizes", reason.span)
 
     def _apart(self, space: Space, free: Sequence[str]) -> list[Space]:
@@ -83,12 +86,12 @@ class Cover:
                 return [space.within({name: values[few:]}), space.within({name: values[:few]})]
         return []
 
-    def _by_values(self, space: Space, symbolic: Sequence[str]) -> None:
+    def _by_values(self, space: Space, symbolic: Sequence[str], last: bool = False) -> None:
         listed = space.within({name: space.axes[name][:1] for name in symbolic})
         for sizes in paced(listed, self._deadline):
             if symbolic:
                 fixed = {name: range(n, n + 1) for name, n in space.named(sizes).items() if name not in symbolic}
-                self._symbolically(space.within(fixed))
+                self._symbolically(space.within(fixed), last)
             elif space.admits(sizes):
                 self._at(sizes)
 
@@ -100,13 +103,13 @@ class Cover:
             reason = str(outcome.stuck_at).removeprefix(f"{outcome.suspect}: ")
             raise Stuck(f"at {self._survey.where(sizes)}, {reason}", outcome.suspect)
 
-    def _symbolically(self, space: Space) -> None:
+    def _symbolically(self, space: Space, last: bool) -> None:
         from equikern.engine.sizes.prove import first_gap
 
         survey, now = self._survey, time.monotonic()
         plainly, left = space.count * survey.pace, self._deadline - now
         # Time is kept back for trying every size, if that can be done in it, and otherwise for the hunt.
-        seconds = min(plainly / 5 + survey.allowing(0.5), left / 4) if plainly < left else left * 0.92
+        seconds = min(plainly / 5 + survey.allowing(0.5), left / 4) if plainly < left and not last else left * 0.92
         proof = evolve(survey.proof, deadline=now + seconds)
         ranges = {name: values for name, values in space.axes.items() if isinstance(values, range)}
         gap = first_gap(evolve(survey.contract, assume=space.assume), ranges, survey.options, proof)

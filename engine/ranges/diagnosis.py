@@ -50,7 +50,7 @@ class Diagnosis:
         ranges = {name: [values[0], values[-1]] for name, values in self._space.axes.items() if len(values) > 1}
         standing = {side: "proved" if done else "swept" for side, done in proved.items()}
         note = {"condition": {**standing, "tried": len(self._good), "ranges": ranges}} if rule else {}
-        return survey, evolve(outcome, correct_only_when=rule and str(rule), notes={**outcome.notes, **note})
+        return survey, evolve(outcome, correct_only_when=str(rule) if rule else None, notes={**outcome.notes, **note})
 
     def _deadline(self, seconds: float) -> float:
         now, survey = time.monotonic(), self._surveys[0]
@@ -180,7 +180,7 @@ class _Witnesses:
             wishes = [wish for wish in (2 * right + 5, probes.ORDINARY, 7, 3) if wish > sizes[axis]]
             wishes = wishes or [sizes[axis] + probes.ORDINARY] * (sizes[axis] < 4096)
             larger = (self._space.near(moved(sizes, axis, wish), axis) for wish in sorted(wishes, reverse=True))
-            sizes = next(filter(self._fails, larger), None) or sizes
+            sizes = next((other for other in larger if other and self._fails(other)), sizes)
         return sizes
 
 

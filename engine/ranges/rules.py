@@ -98,8 +98,8 @@ def _rules(space: Space, good: Sequence[Sizes], bad: Sequence[Sizes], further: i
             if not left:
                 yield Rule((step,))
             elif further:
-                sides = (good, left) if join == "and" else (left, bad)
-                yield from (Rule((step, *rule.steps)) for rule in _rules(space, *sides, further - 1))
+                right, wrong = (good, left) if join == "and" else (left, bad)
+                yield from (Rule((step, *rule.steps)) for rule in _rules(space, right, wrong, further - 1))
 
 
 def _tests(space: Space, kept: Sequence[Sizes], others: Sequence[Sizes]) -> Iterator[Test]:
@@ -107,25 +107,26 @@ def _tests(space: Space, kept: Sequence[Sizes], others: Sequence[Sizes]) -> Iter
     names, varying = [Size(name) for name in space.axes], space.varying
     groups = [axes for count in (1, 2, len(varying)) for axes in itertools.combinations(varying, count)]
     for axes in dict.fromkeys(groups):
-        expr = functools.reduce(functools.partial(number, "mul"), [names[axis] for axis in axes[1:]], names[axes[0]])
-        ends = tuple(math.prod(space.values(axis)[end] for axis in axes) for end in (0, -1))
-        values = [sorted({product(sizes, axes) for sizes in side}) for side in (kept, others)]
-        for test in (*_bounds(expr, axes, *values, ends), *_remainders(expr, axes, values[0])):
+        factors: list[Expr] = [names[axis] for axis in axes]
+        expr = functools.reduce(functools.partial(number, "mul"), factors)
+        least = math.prod(space.values(axis)[0] for axis in axes)
+        inside, outside = (sorted({product(sizes, axes) for sizes in side}) for side in (kept, others))
+        for test in (*_bounds(expr, axes, inside, outside, least), *_remainders(expr, axes, inside)):
             yield evolve(test, cost=test.cost + 0.6 * (len(axes) - 1))
     for pair in itertools.permutations(varying, 2):
         yield from (test for test in _relations(names, *pair) if all(map(test.holds, kept)))
 
 
 def _bounds(
-    expr: Expr, axes: tuple[int, ...], kept: Sequence[int], others: Sequence[int], ends: tuple[int, ...]
+    expr: Expr, axes: tuple[int, ...], kept: Sequence[int], others: Sequence[int], least: int
 ) -> Iterator[Test]:
     if above := [value for value in others if value > kept[-1]]:
         high = _edge(kept[-1], above[0])
-        at_most = truth("eq" if high == ends[0] else "le", expr, high)
+        at_most = truth("eq" if high == least else "le", expr, high)
         yield Test(at_most, lambda sizes: product(sizes, axes) <= high, 1, axes, truth("lt", high, expr))
     if below := [value for value in others if value < kept[0]]:
         low = _edge(below[-1], kept[0]) + 1
-        under = truth("eq" if low - 1 == ends[0] else "le", expr, low - 1)
+        under = truth("eq" if low - 1 == least else "le", expr, low - 1)
         yield Test(truth("le", low, expr), lambda sizes: product(sizes, axes) >= low, 1.05, axes, under)
 
 
