@@ -104,7 +104,8 @@ class Addresses:
         number = values.as_number(address, bits)
         if number is None or (number.terms and request.space in self._windows):
             self._safety.defined(actors, address, "takes for an address", request.span)
-            self._safety.steer(address)
+            if not (request.space in self._windows and isinstance(address, Terms) and address.pattern.deltas):
+                self._safety.steer(address)  # no split would settle an index that each lane reads for itself
             return None
         number += signed(displacement, bits)
         offsets, sites = number.offsets(len(actors.threads)), []

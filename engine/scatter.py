@@ -13,13 +13,14 @@ from equikern.engine.groups import AND, Actors
 from equikern.engine.regions import Region
 from equikern.ir.ops import Op, Space
 from equikern.ir.source import Stuck
-from equikern.ir.types import BOOL, I64, integer
-from equikern.semantics import values
+from equikern.ir.types import BOOL, I32, I64, integer
+from equikern.semantics import rewrite, values
 from equikern.semantics.affine import Affine
 from equikern.semantics.evaluate import Bits, evaluate
-from equikern.semantics.lanes import Route, Vector, route
+from equikern.semantics.lanes import Route, Terms, Vector, route
 from equikern.semantics.rewrite import plain
 from equikern.semantics.symbolic import Symbolic
+from equikern.semantics.terms import Term
 from equikern.semantics.values import Value
 
 if TYPE_CHECKING:
@@ -60,9 +61,9 @@ def scatter(run: Run, actors: Actors, address: Value, displacement: int, request
     if not 0 < len(places) * len(actors.threads) <= MAX_LANES:
         raise Stuck(f"where {region.name} is accessed depends on data, with too many places to try", request.span)
     way, wanted = route(np.tile(np.arange(len(actors.threads)), len(places))), np.repeat(places, len(actors.threads))
-    guard = run.semantics.apply(
-        AND, values.take(actors.guard, way), _equal(run.semantics, values.take(offset, way), wanted)
-    )
+    there = _by_index(run, actors, address, way, wanted + start.offset - displacement) if not start.terms else None
+    there = _equal(run.semantics, values.take(offset, way), wanted) if there is None else there
+    guard = run.semantics.apply(AND, values.take(actors.guard, way), there)
     addresses = values.of_number(start + wanted, request.space.address_bits)
     return Scatter(Actors(actors.threads[way.lanes], guard), addresses, way, len(places))
 
@@ -76,6 +77,30 @@ def _narrowed(run: Run, actors: Actors, offset: Value, places: Vector) -> Vector
     first = bisect.bisect(places.tolist(), False, key=lambda place: is_possible(offset, place + 1))
     last = bisect.bisect(places.tolist(), False, first, key=lambda place: not is_possible(place, offset))
     return places[first : last + 1]
+
+
+def _linear(term: Term) -> tuple[Term, int, int]:
+    """An index, a scale and a constant that make up the term, modulo its width."""
+    op = rewrite.op_of(term)
+    if op not in (Op.ADD, Op.MUL, Op.SHL) or (number := rewrite.bits_of(term.operands[1])) is None:
+        return term, 1, 0
+    index, scale, constant = _linear(term.operands[0])
+    factor = {Op.MUL: number, Op.SHL: 1 << min(number, term.type.bits)}.get(op, 1)
+    return index, scale * factor, constant * factor + number * (op is Op.ADD)
+
+
+def _by_index(run: Run, actors: Actors, address: Value, way: Route, wanted: Vector) -> Value | None:
+    """Whether a narrow address is each of these, as a test of the index in it. None unless that cannot wrap."""
+    forms = {_linear(term)[1:] for term in address.terms} if isinstance(address, Terms) else set()
+    if len(forms) != 1 or not isinstance(address, Terms):
+        return None
+    (scale, constant), apply = forms.pop(), run.semantics.apply
+    index = values.mapped(lambda term: _linear(term)[0], address)
+    if not 0 < scale < 1 << 16 or run.safety.find(actors, apply(plain(Op.LT, BOOL, I32), 0xFFFF, index)):
+        return None
+    number, rest = np.divmod(wanted - constant % (1 << 32) & I32.mask, scale)
+    equal = apply(plain(Op.EQ, BOOL, I32), values.take(index, way), number.view(np.uint64))
+    return apply(AND, equal, (rest == 0).astype(np.uint64))
 
 
 def _equal(semantics: Symbolic, offset: Value, wanted: Vector) -> Value:

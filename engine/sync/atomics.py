@@ -18,7 +18,7 @@ from equikern.engine.sync.ordering import Access, Flags, partition
 from equikern.engine.sync.schedules import Schedule
 from equikern.engine.sync.spins import Sequel
 from equikern.ir.ops import Flag, Op, Operation, Order
-from equikern.ir.source import Stuck
+from equikern.ir.source import Span, Stuck
 from equikern.ir.types import BOOL
 from equikern.semantics import values
 from equikern.semantics.lanes import Terms, route
@@ -65,13 +65,13 @@ def update_of(semantics: Symbolic, step: Step) -> Callable[..., Value]:
 class Atomics:
     def __init__(self, run: Run) -> None:
         self._run, self._schedules = run, run.problem.schedules
-        self._schedule = self._schedules.current.get(id(run.launch), Schedule())
-        self._turns, self._held = deque(self._schedule.turns), sorted(self._schedule.winners)
+        schedule = self._schedules.current.get(id(run.launch), Schedule())
+        self._turns, self._held = deque(schedule.turns), sorted(schedule.winners)
         self._messages: dict[tuple[object, ...], Message] = {}  # by place
         self.listening = any(map(is_atomic, run.code.operations)) and any(
             is_atomic(step.operation) and self._is_observed(step) for step in run.code.steps
         )
-        self.contests = Contests(run, self._schedule)
+        self.contests = Contests(run, schedule)
 
     def _is_observed(self, step: Step) -> bool:
         return not self._run.code.used.isdisjoint(step.results)
@@ -84,13 +84,18 @@ class Atomics:
             self._run.require_unguarded(group, step.span)
         if waits:
             ready = self._would_leave(group, step)
-        if step.span in self._schedules.contested:
-            if self._turns:
-                return self._take_turns(group, ready, at_most=1 if waits else len(ready))
-            return self._one_by_one(ready & ~np.isin(group.threads, self._held), step)
+        if self._turns and step.span in self._schedules.contested:
+            return self._take_turns(group, ready, at_most=1 if waits else len(ready))
+        if self._is_draw(step.operation, step.span):
+            return ~np.isin(group.threads, self._held)
         if waits:
             return self._one_by_one(ready, step)
         return not self._is_observed(step) or self._run.give_way(group)
+
+    def _is_draw(self, operation: Operation, span: Span) -> bool:
+        """Whether this draws a ticket while the winners are held back. A loser might as well have been the first."""
+        is_ticket = operation.op is Op.ATOMIC and Flag.WAITS not in operation.flags
+        return bool(self._held) and is_ticket and span in self._schedules.contested
 
     def _one_by_one(self, ready: Flags, step: Step) -> Flags:
         """Whoever takes a lock changes what the next thread would find."""
@@ -179,12 +184,12 @@ class Atomics:
         A thread that ignores the value acquires nothing: it might as well have come first.
         """
         fences, operation, footprint = self._run.fences, access.operation, access.footprint
-        winners = self._schedule.winners if access.span in self._schedules.contested else None
+        acquires = reads and not self._is_draw(operation, access.span)
         turn = footprint.threads if reads and access.stored else footprint.threads // self._run.team.stride
         for members in partition(footprint.offsets, turn):
             threads, place = footprint.threads[members], (site.region, site.base, int(footprint.offsets[members[0]]))
             message = self._messages.get(place, {})
-            if reads and (not winners or int(threads[0]) in winners):
+            if acquires:
                 fences.receive(threads, operation, message)
             if operation.op is Op.STORE:
                 self._messages[place] = fences.send(threads, operation) if releases and len(threads) == 1 else {}

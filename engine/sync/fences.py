@@ -68,11 +68,11 @@ class Fences:
                     heard.threads = heard.threads[~fenced]
         self._heard = [heard for heard in self._heard if len(heard.threads)]
 
-    def released(self, threads: Vector, order: Order, scope: Scope) -> Clock:
-        """What an operation of these threads passes on within a scope."""
+    def _passed_on(self, threads: Vector, order: Order, scope: Scope) -> Clock:
+        """By an operation, within a scope. Even a relaxed one shows that the threads have got so far."""
         if order in RELEASES:
             return self._ordering.publish(threads, Strength.FULL)
-        clocks = []
+        clocks = [self._ordering.publish(threads, Strength.PROGRESS)]
         for strength in Strength:
             last = self._last.get((scope, strength))
             if last is not None and len(fenced := threads[last[1, threads] > 0]):
@@ -81,29 +81,23 @@ class Fences:
 
     def send(self, threads: Vector, operation: Operation) -> Message:
         """What an atomic write by threads of one block leaves with its value."""
-        keys = self._audiences(threads, operation.scope)
-        return {key: clock for key in keys if (clock := self.released(threads, operation.order, key[0]))}
+        return {
+            key: self._passed_on(threads, operation.order, key[0]) for key in self._audiences(threads, operation.scope)
+        }
 
     def receive(self, threads: Vector, operation: Operation, message: Message) -> None:
         """Threads of one block read a value that came with this message."""
-        if operation.order in ACQUIRES:
-            self._acquire(threads, operation.scope, message, Strength.FULL)
-        elif message:
+        acquires = operation.order in ACQUIRES
+        self._acquire(threads, operation.scope, message, Strength.FULL if acquires else Strength.PROGRESS)
+        if message and not acquires:
             self._heard.append(_Heard(threads, operation.scope, message))
 
     def arrival(self, threads: Vector, operation: Operation) -> Clock:
-        """What threads bring to a barrier. Even if they are relaxed, it shows that they have come."""
-        clock = self.released(threads, operation.order, max(operation.scope, Scope.BLOCK))
-        if operation.order in RELEASES:
-            return clock
-        return joined(clock, self._ordering.publish(threads, Strength.PROGRESS))
+        """What threads bring to a barrier."""
+        return self._passed_on(threads, operation.order, max(operation.scope, Scope.BLOCK))
 
     def departure(self, threads: Vector, operation: Operation, clock: Clock) -> None:
         """Threads leave a barrier, with what was brought to it."""
-        if operation.order in ACQUIRES:
-            self._ordering.learn(threads, clock)
-            return
-        self._ordering.learn(threads, Strength.PROGRESS.of(clock))
         for members in partition(threads // self._team.stride):
             self.receive(threads[members], operation, {self._audiences(threads[members], Scope.BLOCK)[0]: clock})
 

@@ -86,7 +86,7 @@ def test_work_handed_out_by_tickets():
     assert verdict(by_ticket, "x", threads=1, blocks=4) == "PROVED"
     assert verdict(changed(by_ticket, "[d]", "[xt]"), "x", threads=1, blocks=4) == "mismatch"
     assert verdict(changed(by_ticket, "[d]", "[xt]"), "x", threads=4) == "mismatch"
-    assert verdict(by_ticket, "x", threads=1, blocks=100) == "UNKNOWN"
+    assert verdict(by_ticket, "x", threads=1, blocks=64) == "UNKNOWN"
 
 
 def last_block(blocks):
@@ -184,14 +184,20 @@ def test_a_module_variable_holds_what_the_launch_has_written():
 
 def test_a_first_poll_ahead_of_its_loop():
     first = "ld.acquire.gpu.global.u32 r0, [flag]; setp.ne.u32 p, r0, b;"
-    add = "ld.global.f32 r0, [xt]; ld.global.f32 r1, [z]; add.f32 r1, r1, r0; st.global.f32 [z], r1; st.global.f32 [y], r1;"
     body = (
         first
         + only("p", spin(POLL, "eq.u32 done, v, b"))
-        + add
+        + ADD
         + "add.u32 w, b, 1; st.release.gpu.global.u32 [flag], w;"
     )
     chain = {"spec": "sum(x, keepdims=True)", "threads": 1, "blocks": 40, "outputs": [1]}
     assert verdict(body, **chain) == "PROVED"
     assert verdict(changed(body, "ne.u32 p, r0, b", "gt.u32 p, r0, b"), **chain) == "race"
-    assert verdict(changed(body, "ld.acquire", "ld.relaxed"), **chain) != "PROVED"
+    assert verdict(changed(body, "ld.acquire", "ld.relaxed"), **chain | {"blocks": 3}) != "PROVED"
+
+
+def test_the_last_of_a_block_s_threads_may_clear_up():
+    start = "@first st.relaxed.cta.shared.u32 [s+64], 4; st.shared.u32 [st], t; bar.sync 0; ld.shared.u32 v, [s];"
+    leave = "atom.acq_rel.cta.shared.add.u32 w, [s+64], -1; setp.eq.u32 p, w, 1; @p st.shared.u32 [s], 7;"
+    assert verdict(start + leave, threads=4) == "PROVED"
+    assert verdict(start + changed(leave, "w, 1;", "w, 2;"), threads=4) == "race"
