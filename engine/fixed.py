@@ -49,7 +49,7 @@ def verify_at(contract: Contract, sizes: Mapping[str, int], options: Options, pr
         claims, only_safety = [wider], outcome.kind is Kind.UNSAFE
         if only_safety:
             claims = [evolve(wider, steps=side) for side in (wider.steps, wider.other)]
-        asked, aside = evolve(options, only_sync=only_safety), Proof(time.monotonic() + patience)
+        asked, aside = evolve(options, only_sync=only_safety, proof_only=True), Proof(time.monotonic() + patience)
         return all(_attempt(claim, sizes, asked, aside)[0].kind is Kind.PROVED for claim in claims)
 
     return as_overflow(outcome, contract, sizes, trail, is_cured)
@@ -166,6 +166,8 @@ def _settle(problem: Problem) -> Outcome:
 
 
 def _unsafe(problem: Problem, suspected: Fault, in_reference: bool) -> Outcome:
+    if problem.options.proof_only:
+        raise Stuck(f"it may be that {suspected.detail}")
     fault = replay_fault(suspected, suspected.point)
     if fault is None and not problem.contract.requires:  # stores of equal values do not race, and zeros are equal
         inputs = evolve(suspected.point.inputs, style=Style.ORDINARY, styles={})

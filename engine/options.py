@@ -28,6 +28,7 @@ class Level(enum.StrEnum):
 class Options:
     timeout: float = 60.0  # seconds for one contract
     measure: bool = False  # under tolerance: accept any finite error, and give the tightest figures
+    proof_only: bool = False  # a suspected fault is not replayed, and so gives UNKNOWN
     only_sync: bool = False  # compare no output, and take functions that are only declared as opaque
     lemmas: tuple[str, ...] = ()  # paths of further packs
     without: tuple[str, ...] = ()  # names of packs to switch off

@@ -130,7 +130,7 @@ def _ballot(run: Run, group: Group, step: Step, vote: Value, _: Value = 0) -> li
     bits: list[Value] = [0] * 64
     for lane in range(wave):
         found = np.minimum(np.searchsorted(group.threads, group.threads // wave * wave + lane), len(voters) - 1)
-        bits[lane] = run.semantics.select(voters >> lane & 1, values.take(vote, route(found)), 0, 1)
+        bits[lane] = run.semantics.select(wrapped(voters >> lane, 1), values.take(vote, route(found)), 0, 1)
     return [values.pack(bits, 1)]
 
 
