@@ -83,6 +83,10 @@ def _is_gpu(value: object) -> bool:
     return isinstance(value, str | torch.device) and str(value).partition(":")[0] == "cuda"
 
 
+def _is_row_major(tensor: Any) -> bool:
+    return hasattr(tensor, "traced_view") and view_of(tensor).layout.is_row_major
+
+
 def _listed(tensor: Any) -> Any:
     return [_listed(row) for row in tensor.unbind()] if tensor.dim() else tensor.item()
 
@@ -99,6 +103,11 @@ _ANSWERS: dict[object, Callable[..., Any]] = {
     **dict.fromkeys((torch.Tensor.numpy, torch.Tensor.__array__), _refusing("a tensor's data is handed to NumPy")),
     **dict.fromkeys((torch.Tensor.data_ptr, torch.Tensor.untyped_storage), _refusing("a tensor's address is used")),
 }
+# PyTorch's own answer would ask whether each size is 1, and so double the runs.
+_CONTIGUITY: dict[object, Callable[..., Any]] = {
+    torch.Tensor.contiguous: lambda tensor: tensor,
+    torch.Tensor.is_contiguous: lambda _: True,
+}
 
 
 class _OnGpu(TorchFunctionMode):  # type: ignore[misc]
@@ -106,6 +115,8 @@ class _OnGpu(TorchFunctionMode):  # type: ignore[misc]
         kwargs = dict(kwargs or {})
         if func in _ANSWERS and hasattr(args[0], "traced_view"):
             return _ANSWERS[func](*args, **kwargs)
+        if func in _CONTIGUITY and len(args) == 1 and not kwargs and _is_row_major(*args):
+            return _CONTIGUITY[func](*args)
         if kwargs.get("device") is not None:
             kwargs["device"] = _CPU
         if func is torch.Tensor.to:

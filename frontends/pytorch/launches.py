@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import os
 from collections.abc import Iterator
@@ -227,9 +228,20 @@ def _use_cache_for(function: Any) -> None:
     triton.knobs.cache.dir = os.path.join(_cache[-1], name)
 
 
+def _leave_interpreter() -> None:
+    """Under TRITON_INTERPRET, the functions that exist already, such as `tl.sum`, were not made to be compiled."""
+    from triton.runtime.interpreter import InterpretedFunction
+
+    triton.knobs.runtime.interpret = False
+    for function in [each for each in gc.get_objects() if type(each) is InterpretedFunction]:
+        function.__class__ = triton.JITFunction
+        function.__init__(function.fn, **function.kwargs)
+
+
 def install(cache: str) -> None:
     _cache.append(cache)
-    triton.knobs.runtime.interpret = False
+    if triton.knobs.runtime.interpret:
+        _leave_interpreter()
     triton.knobs.compilation.disable_line_info = False
     triton.JITFunction.run = _launch
     triton.runtime.Autotuner.run = _tune

@@ -94,8 +94,8 @@ class Loader:
         from equikern.frontends.pytorch import device, launches
 
         def traced() -> object:
-            gc.freeze()
             launches.install(os.path.abspath(self.cache))
+            gc.freeze()  # or a collection would copy the parent's pages
             with device.pretended():
                 return work()
 

@@ -123,13 +123,11 @@ class _Claim:
                 groups.setdefault(wire.dumps(sides), (path.labels, sides, []))[2].append(path.guards)
             if gap := domain.point(regions.outside(cube for *_, cubes in groups.values() for cube in cubes)):
                 raise Stuck(f"no run of the wrapper that Triton can compile covers the sizes {gap}", self.span)
+            assumed = self.assumptions(sizes, fold=False)
             for labels, sides, cubes in groups.values():
-                for cube in domain.simplified(cubes):
-                    narrowed, rest = domain.narrowed(cube)
-                    terms = evolve(self.terms, sizes=narrowed, assume=(*self.assumptions(sizes, fold=False), *rest))
-                    yield Variant(
-                        ", ".join([*regions.describe(narrowed, self.terms.sizes, rest), *labels]), terms, *sides
-                    )
+                for region in domain.regions(cubes):
+                    terms = evolve(self.terms, sizes=region.sizes, assume=(*assumed, *region.conditions))
+                    yield Variant(", ".join([*region.describe(self.terms.sizes), *labels]), terms, *sides)
 
     def run(self, names: Mapping[str, Expr]) -> tuple[Side, Side]:
         function, spec = self.annotation.function, self.annotation.spec
