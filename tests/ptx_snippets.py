@@ -38,21 +38,20 @@ def contract_for(text, tensors, args, threads, entry="k", blocks=1):
         return load(Path(folder, "k.toml"))
 
 
-def run(body, inputs, outputs, before=""):
+def run(body, inputs, outputs, before="", threads=32):
     """Thread i has element i of each input in a register of that name. `outputs` gives dtypes by register."""
     count = len(next(iter(inputs.values())))
-    padded = -(-count // 32) * 32
+    padded = -(-count // threads) * threads
     inputs = {name: np.resize(array, padded) for name, array in inputs.items()}
     dtypes = {name: np.dtype(t) for name, t in ({name: a.dtype for name, a in inputs.items()} | outputs).items()}
     declared = [f".reg .{'pred' if t.kind == 'b' else f'b{8 * t.itemsize}'} {name};" for name, t in dtypes.items()]
-    start = (
-        ".reg .b32 lane, thread; mov.u32 lane, %tid.x; mov.u32 thread, %ctaid.x; mad.lo.u32 thread, thread, 32, lane;"
-    )
+    start = ".reg .b32 lane, thread; mov.u32 lane, %tid.x; mov.u32 thread, %ctaid.x;"
+    start += f" mad.lo.u32 thread, thread, {threads}, lane;"
     lines = [*declared, start, *(_load(n, dtypes[n]) for n in inputs), body, *(_store(n, dtypes[n]) for n in outputs)]
     text = module_text("\n".join(lines), before, ", ".join(f".param .u64 at_{name}" for name in dtypes))
     tensors = {f"t_{n}": (f"u{8 * t.itemsize}", padded, "in" if n in inputs else "out") for n, t in dtypes.items()}
     arrays = {f"t_{name}": array.view(f"u{array.itemsize}") for name, array in inputs.items()}
-    results = interpret(contract_for(text, tensors, list(tensors), 32, blocks=padded // 32), 0, arrays)
+    results = interpret(contract_for(text, tensors, list(tensors), threads, blocks=padded // threads), 0, arrays)
     return {name: results[f"t_{name}"].view(dtypes[name])[:count] for name in outputs}
 
 

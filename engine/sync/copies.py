@@ -21,7 +21,7 @@ from equikern.engine.windows import PAGE
 from equikern.ir import maps
 from equikern.ir.ops import PEER, Op, Space
 from equikern.ir.source import Stuck
-from equikern.ir.types import I64
+from equikern.ir.types import BOOL, I64
 from equikern.semantics import values
 from equikern.semantics.affine import Affine
 from equikern.semantics.lanes import Vector, route
@@ -178,6 +178,13 @@ def _tensor(run: Run, group: Group, step: Step, *operands: Value) -> None:
             if (number := values.as_number(coordinate, 32)) is None:
                 _number(run, issuer, coordinate, "a coordinate", step)
             corner.append(run.semantics.case.wrap(number or Affine({}), 32, signed=True))
+        start = values.of_number(corner[0] * layout.strides[0], 64)
+        stray = run.semantics.apply(
+            plain(Op.LT, BOOL, I64), 0, run.semantics.apply(plain(Op.AND, I64), start, CHUNK - 1)
+        )
+        run.safety.forbid(
+            issuer, stray, "alignment", step.span, lambda _: f"starts a box off a multiple of {CHUNK} bytes"
+        )
         _move(run, issuer, step, _box(run, base, layout, corner, near), barrier, peers)
 
 

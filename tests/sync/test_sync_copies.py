@@ -108,6 +108,7 @@ def test_a_swizzle_trades_chunks_in_odd_lines():
 def test_maps_that_no_device_accepts():
     assert "rows of 128 bytes" in outcome(**box((0, 0), swizzle=64)).detail
     assert "multiples of 16" in outcome(**box((0, 0), shape="[3, 35]")).detail
+    assert verdict(**box((0, 1))) == "alignment"
     assert verdict(**box((0, 0), rows=1)) == "deadlock"
 
 
