@@ -34,6 +34,7 @@ EXP, LOG, SQRT, TANH, ERF, SIN, COS, PI = "exp", "log", "sqrt", "tanh", "erf", "
 MAX, GREATER, EQUAL, NOT = "maximum", "greater", "equal", "not"
 BARE_EXP = "bare exp"  # exp, where no lemma states its laws
 SELECT = "select"
+FIRST = "first"  # the position of the greater of two values; see argmax.py
 GUARDED = "guarded"  # a SELECT whose branches are defined only where they are taken
 
 UNIT = node(Form(PRODUCT, ()))

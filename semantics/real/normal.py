@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator
 
 from attrs import frozen
 
-from equikern.semantics.real import forms, runs
+from equikern.semantics.real import argmax, forms, runs
 from equikern.semantics.real.algebra import Algebra, value_order
 from equikern.semantics.real.forms import (
     ONE,
@@ -110,6 +110,9 @@ class Normaliser:
             return forms.placed(forms.relative(joined, generic(term.template).shift), term.shift)
         if kind is None or not self.style.deep:
             return 1, term
+        if kind == forms.FIRST:
+            scale, spelt = argmax.spelt_out(self.algebra, term)
+            return scaled((yield spelt), scale)
         values = []
         for scale, operand in forms.maximands(term) if kind == forms.MAX else arguments(term):
             values.append(scaled((yield operand), scale))

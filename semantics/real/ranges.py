@@ -72,6 +72,8 @@ class Ranges:
             return greatest.meet(intervals.NOT_NEGATIVE) if _has_opposites(template) else greatest
         if kind in (forms.SELECT, forms.GUARDED):
             return parts[1].hull(parts[2])
+        if kind == forms.FIRST:
+            return parts[1].hull(parts[3])
         if kind == forms.EXP:
             return self._exp(parts[0])
         if kind in _MONOTONE or kind in _BOUNDED:

@@ -13,7 +13,7 @@ from equikern.ir.ops import Flag, Op, Operation
 from equikern.ir.types import BOOL, F32, I64, TF32, Type
 from equikern.semantics.domain import Domain
 from equikern.semantics.ieee import formats
-from equikern.semantics.real import ballots, choices, forms, intervals, twins
+from equikern.semantics.real import argmax, ballots, choices, forms, intervals, twins
 from equikern.semantics.real.algebra import Algebra, negation
 from equikern.semantics.real.constants import Literals, ln2
 from equikern.semantics.real.extended import Arithmetic, Breach, Real, infinity
@@ -199,7 +199,20 @@ class Reader:
             return self._at(taken), test.template in owed or taken.template in owed
         unguarded = self._unguarded(condition, a, b)
         guarded = any(part.template in owed and part not in unguarded for part in (a, b))
-        return self.do.select(condition, self._at(a), self._at(b), guarded), bool(unguarded) or test.template in owed
+        real = self.do.select(condition, self._at(a), self._at(b), guarded)
+        plain = not real.sign and not any(part.template in owed for part in (test, a, b))
+        if plain and forms.kind_of(real.value[1].template) != forms.MAX:
+            for arms in self._arms(a, b):
+                if simpler := argmax.recognise(self.algebra, self.implies, real.value, condition, arms):
+                    return Real(simpler), False
+        return real, bool(unguarded) or test.template in owed
+
+    def _arms(self, a: Term, b: Term) -> Iterator[set[Value]]:
+        """The values that a select chooses between, and those if a select in one branch is seen through."""
+        yield {self._at(a).value, self._at(b).value}
+        for inner, other in ((a, b), (b, a)):
+            if op_of(inner) is Op.SELECT and other in operands(inner)[1:]:
+                yield {self._at(part).value for part in operands(inner)[1:]}
 
     def _unguarded(self, condition: Value, a: Term, b: Term) -> list[Term]:
         """The branches that have side conditions which do not follow from their being taken."""

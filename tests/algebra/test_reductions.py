@@ -13,6 +13,7 @@ from reals import (
     lift,
     log,
     maximum,
+    minimum,
     prover,
     proves,
     read,
@@ -23,6 +24,8 @@ from reals import (
     tree,
     where,
 )
+
+from equikern.semantics.rewrite import both, either
 
 INF = math.inf
 
@@ -313,3 +316,28 @@ def test_sums_of_millions_of_elements():
     other = doubled(gap * gap, strides)
     assert proves(doubled(gap * gap, strides[8::-1] + strides[:8:-1]), other)
     assert not proves(doubled(gap, [1, 1, 5, *strides[3:18]]), doubled(gap, strides[:18]))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_argmax(sign):
+    x = row("x", 8)
+
+    def better(a, b):
+        return a > b if sign > 0 else a < b
+
+    def scan(best, new):
+        taken = better(new[0], best[0])
+        return where(taken, new[0], best[0]), where(taken, new[1], best[1])
+
+    def merge(best, new):
+        ahead, tied = better(new[0], best[0]).term, both(equal(new[0], best[0]).term, (new[1] < best[1]).term)
+        taken = Float(either(ahead, tied))
+        return where(taken, new[0], best[0]), where(taken, new[1], best[1])
+
+    pairs = [(value, lift(place)) for place, value in enumerate(x)]
+    top = tree([value * sign for value in x], maximum)
+    first = tree([where(equal(value * sign, top), place, 8) for value, place in pairs], minimum)
+    lanes = [chain(pairs[lane::4], scan) for lane in range(4)]
+    assert proves(chain(pairs, scan)[1], first)
+    assert proves(tree(lanes, merge)[1], first)
+    assert not proves(tree(lanes, scan)[1], first)
