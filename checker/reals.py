@@ -137,8 +137,9 @@ class Reals:
         unit, rest = self.ring.split(a.poly)
         if not self.ring.is_unit(unit):
             unit, rest = ONE, a.poly
-        parts = [self.ring.log_of_unit(unit), {} if rest == ONE else self.call("log", a._replace(poly=rest)).poly]
-        poly = total(parts)
+        poly = self.ring.log_of_unit(unit)
+        if rest != ONE:
+            poly = total((poly, self.ring.atom(Kind.LOG, key(self._spelling(Kind.LOG, a._replace(poly=rest))))))
         return _strict(Real(poly, Sign.POSITIVE if self.ring.is_unit(poly) else Sign.ANY), a)
 
     def tanh(self, a: Real) -> Real:

@@ -34,6 +34,7 @@ class Kind(enum.Enum):
     MAX = "the greatest of a set of polynomials"
     SUM = "a polynomial, kept in one piece so that it can be a factor or a divisor"
     ROOT = "the square root of a polynomial"
+    LOG = "the logarithm of a positive polynomial"
     # Only the rest, the units, are positive. They may have any rational power.
     EXP = "e to the power of a monomial"
     WHOLE = "a whole number, as a rule a prime"
@@ -162,10 +163,16 @@ class Ring:
     def exp(self, a: Poly) -> Poly:
         result = ONE
         for monomial, power in a.items():
-            whole = self.lone({monomial: 1}, Kind.LOG_WHOLE)
-            factor = self.atom(Kind.WHOLE, whole, power) if whole else self.atom(Kind.EXP, monomial, power)
-            result = self.product(result, factor)
+            result = self.product(result, self._exp_of_term(monomial, power))
         return result
+
+    def _exp_of_term(self, monomial: Monomial, power: Rational) -> Poly:
+        if whole := self.lone({monomial: 1}, Kind.LOG_WHOLE):
+            return self.atom(Kind.WHOLE, whole, power)
+        if abs(power) == 1 and (argument := self.lone({monomial: 1}, Kind.LOG)):
+            term = self.sealed(dict(argument))
+            return term if power > 0 else self.inverse(term)
+        return self.atom(Kind.EXP, monomial, power)
 
     def log_of_unit(self, unit: Poly) -> Poly:
         ((monomial, coefficient),) = unit.items()

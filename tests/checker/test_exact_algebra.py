@@ -71,6 +71,7 @@ VARIANCE = f"{total(f'(x# - {MEAN}) * (x# - {MEAN})')} / 16"
         ("exp(x - fmax(x, y)) / (exp(x - fmax(x, y)) + exp(y - fmax(y, x)))", "1 / (1 + exp(y - x))", "1 / exp(y - x)"),
         ("exp2(x / log(2))", "exp(x)", "exp2(x)"),
         ("log(exp(x - z) + exp(y - z)) + z", "log(exp(x) + exp(y))", "log(exp(x) + exp(y)) + z"),
+        ("exp(x - log(p + exp(y)))", "exp(x) / (exp(y) + p)", "exp(x) * (exp(y) + p)"),
         ("tanh(x)", "2 / (1 + exp(-2 * x)) - 1", "2 / (1 + exp(-x)) - 1"),
         ("fmax(fmax(-inf, x), fmax(y, z))", "fmax(z, fmax(y, x))", "fmax(z, fmin(y, x))"),
         ("select(y < x, x, y)", "fmax(x, y)", "fmin(x, y)"),
