@@ -161,3 +161,35 @@ def test_flash_attention_3_needs_each_wait_and_fence(tmp_path, start, end):
         tmp_path, FLASH, "attention", lambda text: text[:start] + text[end:], {"heads": 1, "n": 256}, only_sync=True
     )
     assert result.kind.value == "UNSAFE"
+
+
+FENCE, DONE = "wgmma.fence.sync.aligned;", "wgmma.wait_group.sync.aligned 0;"
+PRODUCT = (
+    "mov.u32 v, 0; st.shared.u32 [st], v; fence.proxy.async; bar.sync 0;"
+    "shr.u32 w, s, 4; cvt.u64.u32 d, w; or.b64 d, d, 0x800080000; ld.global.u32 r4, [xt]; mov.b32 r5, r4;"
+    f"mov.u32 r0, 0; mov.u32 r1, 0; mov.u32 r2, 0; mov.u32 r3, 0; {FENCE}"
+    "wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {r0, r1, r2, r3}, {r4, r4, r5, r5}, d, 1, 1, 1, 0;"
+    f"wgmma.commit_group.sync.aligned; {DONE} st.global.u32 [yt], r0;"
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        (DONE, DONE, "PROVED"),
+        (DONE, "mov.b32 r6, r0;" + DONE + "st.global.u32 [yt], r6;", "PROVED"),
+        (DONE, "st.global.u32 [yt], r4;" + DONE, "PROVED"),
+        (DONE, "mov.b32 r6, r0; st.global.u32 [yt], r6;" + DONE, "registers"),
+        (DONE, "add.u32 r5, r5, 1; st.global.u32 [yt], r5;" + DONE, "registers"),
+        (DONE, DONE.replace("0", "1"), "registers"),
+        ("wgmma.commit_group.sync.aligned;", "", "registers"),
+        (FENCE, "", "registers"),
+        (FENCE, FENCE + "add.u32 r4, r4, 1;", "registers"),
+        (DONE, "bar.sync 0; st.shared.u32 [st], t;" + DONE, "race"),
+        ("fence.proxy.async;", "", "proxy"),
+        (FENCE, "@low exit;" + FENCE, "collective"),
+        ("0x800080000", "0x800400000", "undefined"),
+    ],
+)
+def test_what_a_product_holds_on_to(old, new, expected):
+    assert verdict(changed(PRODUCT, old, new), "x", threads=128, sync=True) == expected

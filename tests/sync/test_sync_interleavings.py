@@ -4,6 +4,7 @@ In the walk, a race is a state in which two conflicting accesses could both come
 """
 
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
 from hypothesis import HealthCheck, given, settings
@@ -170,11 +171,17 @@ def systems(draw):
     return programs, counts
 
 
+def announces_first(system):
+    """In PTX a copy's end does not publish what its thread did before it. The walk cannot tell, so an arrival must."""
+    pairs = [pair for program in system[0] for pair in pairwise([("start",), *program])]
+    return all(before[0] == "expect" for before, step in pairs if step[0] == "copy" and step[2] is not None)
+
+
 def test_verdicts_agree_with_the_walk():
     tally = defaultdict(int)
 
     @settings(max_examples=200, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
-    @given(systems())
+    @given(systems().filter(announces_first))
     def agree(system):
         result = outcome(kernel(*system), threads=32 * THREADS, dtype="u32", x='{ dtype = "u32", shape = [512] }')
         tally[result.kind.value] += 1
