@@ -17,7 +17,7 @@ from equikern.engine.replay import Drawn, Evaluated
 from equikern.engine.safety import Fault
 from equikern.engine.steps import MAX_TEAM
 from equikern.engine.team import Geometry, Team
-from equikern.ir.contract import Assignment, Contract, Launch, Role
+from equikern.ir.contract import Assignment, Contract, Launch, Role, Semantics
 from equikern.ir.source import InputError, Span, Stuck
 from equikern.semantics import values
 from equikern.semantics.affine import Affine
@@ -34,7 +34,8 @@ def interpret(contract: Contract, seed: int, arrays: Mapping[str, ArrayLike]) ->
     if open_sizes := [name for name, allowed in contract.sizes.items() if len(allowed) > 1]:
         raise InputError(f"choose one value for {', '.join(open_sizes)}", Span(contract.path, 0))
     with verification():
-        problem = Problem(contract, {name: allowed[0] for name, allowed in contract.sizes.items()}, Options(), Proof())
+        sizes = {name: allowed[0] for name, allowed in contract.sizes.items()}
+        problem = Problem(contract, sizes, Options(rounded=contract.semantics is Semantics.REAL), Proof())
         inputs = Inputs.from_arrays(problem.buffers, arrays, seed)
         writable = [buffer for buffer in problem.buffers.values() if buffer.role is not Role.IN]
         held = {buffer.name: inputs.read(buffer.name, np.arange(buffer.extent)) for buffer in writable}

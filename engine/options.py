@@ -30,6 +30,7 @@ class Options:
     measure: bool = False  # under tolerance: accept any finite error, and give the tightest figures
     proof_only: bool = False  # a suspected fault is not replayed, and so gives UNKNOWN
     only_sync: bool = False  # compare no output, and take functions that are only declared as opaque
+    rounded: bool = False  # a claim over the reals is being run in floating point, for show and not for a verdict
     lemmas: tuple[str, ...] = ()  # paths of further packs
     without: tuple[str, ...] = ()  # names of packs to switch off
     level: Level = Level.FULL

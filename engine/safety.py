@@ -141,7 +141,8 @@ class Safety:
         """An input on which two values are not equal under the contract's semantics."""
         problem, case = self._problem, self._case
         if not a.template.children and not b.template.children and None not in map(rewrite.bits_of, (a, b)):
-            return self.possible(given) if rewrite.bits_of(a) != rewrite.bits_of(b) else None
+            same = rewrite.bits_of(a) == rewrite.bits_of(b) or (problem.options.rounded and _apart_by_rounding(a, b))
+            return None if same else self.possible(given)
         if (a.template.taint | b.template.taint) & Taint.UNDEFINED:
             return self.possible(given)
         if case.point:
@@ -193,3 +194,9 @@ def uniform_guard(guard: Value) -> Term | None:
     size = guard.pattern.size or 1
     shared = set.intersection(*(rewrite.conjuncts(term) for term in set(guard.at(np.arange(size)))))
     return min(shared, key=lambda term: term.template.serial, default=None)
+
+
+def _apart_by_rounding(a: Term, b: Term) -> bool:
+    """Whether two words are nearly the same normal f32, as when lanes add up one sum in different orders."""
+    x, y = np.array([(rewrite.bits_of(term) or 0) % 2**32 for term in (a, b)], np.uint32).view(np.float32).tolist()
+    return a.type.bits == 32 and abs(x) > 1e-20 and bool(abs(x - y) <= abs(x) / 256)

@@ -18,7 +18,7 @@ def rmsnorm_kernel(X, W, Y, hidden, BLOCK: tl.constexpr):
 @ek.implements(
     lambda x, w: x * torch.rsqrt(x.pow(2).mean(-1, keepdim=True) + 1e-6) * w,
     tensors={"x": "bf16[T, H]", "w": "bf16[H]"},
-    domain={"T": (1, 1 << 22), "H": 768},
+    domain={"T": (1, 1 << 22), "H": 1024},
 )
 def rmsnorm(x, w):
     tokens, hidden = x.shape
