@@ -21,12 +21,14 @@ from equikern.engine.spec import Reader
 from equikern.engine.team import Geometry, Team
 from equikern.engine.writers import Writers, is_scattered
 from equikern.ir.contract import Assignment, Launch, Semantics, Step
+from equikern.ir.program import Kernel
 from equikern.ir.source import Stuck
 from equikern.semantics import values
 from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case
 from equikern.semantics.domain import Buffer
 from equikern.semantics.lanes import Terms, Vector
+from equikern.semantics.memo import table
 from equikern.semantics.proof import OutOfTime
 from equikern.semantics.substitution import instantiate
 from equikern.semantics.symbolic import Symbolic
@@ -34,6 +36,8 @@ from equikern.semantics.symbols import Kind
 from equikern.semantics.values import Value
 
 MAX_TEAM = 1 << 17  # threads that may run together, when blocks must be taken one by one
+
+_recognised: dict[int, tuple[Launch, Kernel]] = table()  # by identity, so the launch is kept alive
 
 
 @frozen(eq=False)
@@ -136,7 +140,9 @@ def launched(problem: Problem, launch: Launch, before: Contents) -> Launched:
     if problem.contract.semantics is Semantics.REAL:
         from equikern.semantics.real.idioms import recognise
 
-        kernel = recognise(kernel)
+        if id(launch) not in _recognised:
+            _recognised[id(launch)] = launch, recognise(kernel)
+        kernel = _recognised[id(launch)][1]
     problem.proof.progress(f"running {kernel.name}")
     empty = Launched(problem, before, Executor(problem, launch, kernel, Symbolic), Geometry.of(launch, problem), ())
     try:

@@ -52,7 +52,7 @@ class Cover:
         free = [name for name, values in space.axes.items() if isinstance(values, range) and len(values) > 1]
         if space.count * max(self._survey.pace, _QUICKEST) < _AT_ONCE:
             free = []
-        start = time.monotonic()
+        start, self._corners = time.monotonic(), []
         try:
             return self._by_values(space, free)
         except Stuck as stuck:

@@ -19,7 +19,7 @@ from equikern.engine.ranges.space import Sizes, Space, moved
 from equikern.engine.ranges.survey import Survey
 from equikern.ir.source import InputError, Stuck
 
-# Seconds for each stage, which ends with what it has. None takes more than a third of the time that is left.
+# Seconds for each stage, which ends with what it has. None takes more than half of the time that is left.
 _SWEEP, _WITNESSES, _SUFFICIENT, _NECESSARY = 10.0, 3.0, 4.0, 1.5
 _PROBE = 2.2  # seconds for one choice of sizes
 _ROUNDS = 4  # of guessing and proving
@@ -54,7 +54,7 @@ class Diagnosis:
 
     def _deadline(self, seconds: float) -> float:
         now, survey = time.monotonic(), self._surveys[0]
-        return now + min(survey.allowing(seconds), (survey.proof.deadline - now) / 3)
+        return now + min(survey.allowing(seconds), (survey.proof.deadline - now) / 2)
 
     def _try(self, sizes: Sizes) -> None:
         self._tried.add(sizes)

@@ -94,12 +94,16 @@ def _between(
     targets[:0] = [tile for tile in reversed(tiles) if low < tile < high]
     if low in tiles or (low.bit_count() == 1 and high <= 2 * low):  # the edge tends to be just past a round number
         targets.insert(0, low + 1)
-    if high % 64 == 1:
+    # Ragged sizes far above the others are where a symbolic proof stopped, which tends to be the edge itself.
+    if (high & -high) * 256 < high - low and all(measure(sizes) != high + 1 for sizes in above):
         targets.insert(0, high - 1)
-    for target in targets if high - low > 1 else ():
-        for base in (good[0], below[-1], above[0])[len(test.bounded) > 1 :]:
-            for axis in test.bounded:
-                line = space.line(base, axis, -(-target // max(measure(moved(base, axis, 1)), 1)), _FAR)
-                inside = (sizes for sizes in line if low < measure(sizes) < high and rule.hinges_on(test, sizes))
-                if sizes := next(filter(space.admits, inside), None):
-                    yield sizes
+    bases = [good[0], below[-1], above[0]]
+    if len(test.bounded) > 1:  # a round product is met exactly only by round factors
+        targets.append(roundest(low + 1, high))
+        bases[0] = everywhere(space, 1 << (targets[-1].bit_length() - 1) // len(test.bounded)) or good[0]
+    for target, base, axis in itertools.product(targets if high - low > 1 else (), bases, test.bounded):
+        others = max(measure(moved(base, axis, 1)), 1)
+        line = space.line(base, axis, -(-target // others), min((high - low) // others + 2, _FAR))
+        inside = (sizes for sizes in line if low < measure(sizes) < high and rule.hinges_on(test, sizes))
+        if sizes := next(filter(space.admits, inside), None):
+            yield sizes
