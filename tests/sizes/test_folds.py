@@ -294,6 +294,15 @@ def test_variables_that_feed_each_other_are_no_folds():
         assert not proves(kernel - kernel, 0)
 
 
+def test_a_variable_that_may_be_nan_is_not_cancelled():
+    def holds(step, start):
+        return proves(loop(step, [lift(0), lift(start)], at(number(0, trip=1)), LENGTH)[0], fold(element))
+
+    assert holds(lambda s, t, e: [s + e() + (t - t), t + e()], 0)
+    assert not holds(lambda s, t, e: [s + e() + (t - t), t + e()], -math.inf)
+    assert not holds(lambda s, t, e: [s + e() + (t - t), sqrt(t + e())], 0)
+
+
 def test_goals_are_shared_only_where_the_elements_agree():
     total, spec = summed(element), fold(element)
 

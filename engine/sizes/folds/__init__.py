@@ -59,6 +59,8 @@ class Folds:
             self._problem.proof.tick("comparing the outputs")
             classes[sharing.general(goal)].append(goal)
         for (kernel, other), members in classes.items():
+            if kernel == other and not survey(other.template).tensors <= self._problem.buffers.keys():
+                raise Stuck("an output depends on the trips of a loop before it")  # two loops' leaves are spelt alike
             if not self._holds(Goal(kernel, other, TRUE), self._prover):
                 for goal in members:
                     self._settle(goal, self._prover)

@@ -46,6 +46,8 @@ class Gatherer:
         self._elements: dict[Template, tuple[tuple[Rational, Template, int], ...]] = {}
 
     def sum(self, terms: Sequence[Guarded], within: Mask) -> Piecewise:
+        if len(terms) == 2 and (value := self._apart(terms[0], terms[1], within)):
+            return [(within, Real(value))]
         key = within, *terms
         if key not in self._sums:  # the lanes of a butterfly come to the same sums by different terms
             pieces = [piece for cell, value in self._linear(terms, within) for piece in self._revised(value, cell)]
@@ -112,6 +114,17 @@ class Gatherer:
             chosen = min(sums)[-1]
             cofactor = forms.product(term, chosen, -1)
         return cofactor, self.part(forms.SUM, (1, chosen))
+
+    def _apart(self, a: Guarded, b: Guarded, within: Mask) -> Value | None:
+        """An element less a maximum, which every lane of a softmax has, is not worth gathering."""
+        (on_a, left), (on_b, right) = a, b
+        if not within or within & ~(on_a & on_b):
+            return None
+        for element, shift in ((left, right), (right, left)):
+            total = total_of(shift[1].template)
+            if total and total.kind == forms.MAX and element[0] and not totals_in(element[1].template):
+                return forms.summed(forms.combine([*summands(element), shift]))
+        return None
 
     def _linear(self, terms: Iterable[Guarded], within: Mask) -> list[Guarded]:
         loose: list[Guarded] = []

@@ -5,6 +5,7 @@ Any direction is sound, since an element is exactly its body at its index. A poo
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from typing import NamedTuple
@@ -58,6 +59,7 @@ class Lines:
         self._steps, self._normal = dict(direction), normal
         self.moving = sum(((1 << FIELD) - 1) << FIELD * axis for axis in self._steps)
         self._rebased: dict[Template, tuple[Poly, tuple[forms.Rational, Template, int]]] = {}
+        self.element = functools.cache(self._element)
         self._strides: dict[int, tuple[int, int]] = {}
 
     def locate(self, value: Value) -> Located:
@@ -74,7 +76,7 @@ class Lines:
         line = Line(1 if scale > 0 else -1, term.template, term.shift - offset * stride)
         return Located(abs(scale), line, base, offset)
 
-    def element(self, line: Line, base: Poly, offset: int) -> Value:
+    def _element(self, line: Line, base: Poly, offset: int) -> Value:
         term = Term(line.template, line.shift + offset * self._stride(line.template.support)[1])
         return forms.scaled(self._slid(term, base), line.sign)
 

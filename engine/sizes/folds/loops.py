@@ -14,7 +14,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from equikern.engine.algebra.matching import evaluate
 from equikern.engine.sizes.folds.forks import multiples
@@ -41,7 +41,8 @@ MAX_STATE = 4  # names of a view that are cast at once
 MAX_ROLES = 64  # ways to cast a loop's variables as the state of one view
 
 
-class _Trips(NamedTuple):
+@frozen
+class _Trips:
     """Each value of the index below the count, which is at least 1, at the points of a mask."""
 
     index: Symbol
@@ -57,6 +58,11 @@ class _Variable(NamedTuple):
     atom: Value
     start: Real | None
     after: Real | None
+
+    @property
+    def stays_finite(self) -> bool:
+        """As its atom is taken to, so long as the others do."""
+        return all(real and not real.sign for real in (self.start, self.after))
 
 
 class _Role(NamedTuple):
@@ -101,7 +107,7 @@ class Loops:
         head, (length, *triples) = term.head, term.operands
         assert isinstance(head, Recurrence)
         everywhere, count = self.values.points.all, self._count(length)
-        if count is None:
+        if count is None or not all(leaf.type.is_float for leaf in triples[0::3]):
             return [(everywhere, None)]
         leaves, steps, starts = triples[0::3], triples[2::3], list(map(self.read, triples[1::3]))
         pieces: Piecewise = []
@@ -112,7 +118,7 @@ class Loops:
             for mask, row in together(everywhere, starts + afters):
                 variables = list(map(_Variable, leaves, steps, atoms, row[: len(leaves)], row[len(leaves) :]))
                 trips = _Trips(head.index, count, mask)
-                pieces += self._alone(variables[0], variables, trips) or self._viewed(variables, trips)
+                pieces += self._alone(variables, trips) or self._viewed(variables, trips)
         finally:
             self._depth -= 1
         return pieces
@@ -129,7 +135,7 @@ class Loops:
     # Folding over the trips.
 
     def _folded(self, op: Op, start: Real | None, term: Value, trips: _Trips) -> Piecewise:
-        """The operation over a term at each trip, and over `start` if there is one."""
+        """The operation over a term at each trip, and over a finite `start` if there is one."""
         do, mask = self.values.nodes.do, trips.mask
         if op is Op.FMIN:
             pieces = self._folded(Op.FMAX, start and do.negate(start), negated(term), trips)
@@ -139,9 +145,9 @@ class Loops:
         else:
             totals = [self._greatest(part, trips) if op is Op.FMAX else None for part in maximands(term)]
         terms: list[Guarded] = [(mask, total) for total in totals if total]
-        if len(terms) < len(totals) or (start and start.sign and (op is Op.FADD or start.sign > 0)):
+        if len(terms) < len(totals):
             return [(mask, None)]
-        terms += [(mask, start.value)] if start and not start.sign else []
+        terms += [(mask, start.value)] if start else []
         return self.gather.sum(terms, mask) if op is Op.FADD else self.gather.maximum(terms, mask)
 
     def _summed(self, value: Value, trips: _Trips) -> Value | None:
@@ -174,8 +180,11 @@ class Loops:
 
     # Variables.
 
-    def _change(self, atom: Value, after: Value, atoms: Sequence[Value], mask: Mask) -> tuple[Op, Value] | None:
-        """How a trip changes a variable, if it folds in something that reads none of the atoms."""
+    def _change(self, atom: Value, after: Value, atoms: Sequence[Value], mask: Mask = 0) -> tuple[Op, Value] | None:
+        """How a trip changes a variable, if it folds in something that reads none of the atoms.
+
+        With a mask, the totals there are written out if that is needed to cancel the atoms.
+        """
 
         def free(value: Value) -> bool:
             return dependencies(value[1].template).isdisjoint(term.template for _, term in atoms)
@@ -186,37 +195,38 @@ class Loops:
             if 0 < len(others) < len(parts) and all(map(free, others)):
                 return op, scaled(self.values.normal(forms.apply(forms.MAX, *others)), sign)
         gain = self.values.normal(self.values.algebra.difference(after, atom))
-        gain = gain if free(gain) else self.values.written_out(gain, mask, {})
+        gain = gain if free(gain) or not mask else self.values.written_out(gain, mask, {})
         return (Op.FADD, gain) if free(gain) else None
 
-    def _own_change(self, variable: _Variable, variables: Sequence[_Variable], mask: Mask) -> tuple[Op, Value] | None:
-        if not variable.start or not variable.after or variable.after.sign:
+    def _own_change(self, variable: _Variable, variables: Sequence[_Variable]) -> tuple[Op, Value] | None:
+        if not variable.after or not variable.stays_finite:
             return None
-        return self._change(variable.atom, variable.after.value, [other.atom for other in variables], mask)
+        return self._change(variable.atom, variable.after.value, [other.atom for other in variables])
 
-    def _alone(self, variable: _Variable, variables: Sequence[_Variable], trips: _Trips) -> Piecewise | None:
-        change = self._own_change(variable, variables, trips.mask)
-        return change and self._folded(change[0], variable.start, change[1], trips)
+    def _alone(self, variables: Sequence[_Variable], trips: _Trips) -> Piecewise | None:
+        change = all(v.stays_finite for v in variables) and self._own_change(variables[0], variables)
+        return self._folded(change[0], variables[0].start, change[1], trips) if change else None
 
     def _viewed(self, variables: Sequence[_Variable], trips: _Trips) -> Piecewise:
         if all(variable.start and not variable.start.sign for variable in variables):
             for view in self._views:
-                for roles in itertools.islice(self._casts(view, variables, trips.mask), MAX_ROLES):
+                for roles in itertools.islice(self._casts(view, variables), MAX_ROLES):
                     if pieces := self._through(view, roles, variables, trips):
                         self.used[view.lemma] = None
                         return pieces
         return [(trips.mask, None)]
 
-    def _casts(self, view: View, variables: Sequence[_Variable], mask: Mask) -> Iterator[dict[str, _Role]]:
+    def _casts(self, view: View, variables: Sequence[_Variable]) -> Iterator[dict[str, _Role]]:
         """Roles for the variables, with one for the result. A name that is its own sum is for one that closes alone."""
-        alone = [variable for variable in variables if self._own_change(variable, variables, mask)]
+        alone = [variable for variable in variables if self._own_change(variable, variables)]
         after = variables[0].after.value if variables[0].after else ONE
         scaled_roles = [_Role(v, unit) for v in alone for unit in dict.fromkeys([*multiples(v.atom, after), ONE])]
         plain_roles = [_Role(variable) for variable in variables if variable not in alone]
         choices = [scaled_roles if _own_sum(view, name) else plain_roles for name in view.state]
         for roles in itertools.product(*choices):
             cast = {role.variable.leaf for role in roles}
-            if len(cast) == len(roles) and variables[0].leaf in cast:
+            others = (variable for variable in variables if variable.leaf not in cast)
+            if len(cast) == len(roles) and variables[0].leaf in cast and all(other.stays_finite for other in others):
                 yield dict(zip(view.state, roles, strict=True))
 
     def _through(
@@ -227,7 +237,7 @@ class Loops:
         bound = {variable.leaf: variable.atom for variable in variables}
         finals: dict[str, Piecewise] = {}
         for place, (name, (variable, multiple)) in enumerate(roles.items()):
-            if (own := _own_sum(view, name)) and (change := self._own_change(variable, variables, trips.mask)):
+            if (own := _own_sum(view, name)) and (change := self._own_change(variable, variables)):
                 if not dependencies(multiple[1].template).isdisjoint([trips.index, *(a.template for _, a in atoms)]):
                     return None
                 atoms.append(parameter := self._atom(PARAMETER, place, self._reach(variable, *change)))

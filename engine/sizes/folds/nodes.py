@@ -48,7 +48,7 @@ class NodeReader(Reader):
         """A node that `is_real`, from its operands, if their ranges meet its side conditions."""
         self.do.owed = []
         if op_of(term) is Op.SELECT:
-            real = self.do.select(operands[0].value, *operands[1:])
+            real = self.do.select(operands[0].value, operands[1], operands[2])
         else:
             real = self._compute(term, list(operands))
         return None if self.do.owed else _plain(real)

@@ -36,7 +36,7 @@ class FoldProver(Prover):
     """For one case. It gives each literal the reading that the `ordinary` prover does."""
 
     def __init__(self, ordinary: Prover, case: SizedCase) -> None:
-        self.__dict__.update(ordinary.__dict__)
+        vars(self).update(vars(ordinary))
         self._current, self.case = None, case
 
     def _attempt(self, domain: Domain, literals: Literals, masks: bool) -> Attempt:

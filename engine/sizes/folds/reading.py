@@ -106,8 +106,8 @@ class PieceReader:
         pending = [root]
         while pending:
             if (term := pending.pop()) not in below and term not in self._known(term):
-                below[term] = parts = operands(term) if _is_entered(term.template) else []
-                pending += parts
+                below[term] = operands(term) if _is_entered(term.template) else []
+                pending += below[term]
         order, trees = [], dict[Term, _Tree]()
         takers: dict[Term, dict[Term, Guards]] = defaultdict(dict)  # the trees that take each term as an operand
         needed = {root}  # by something else
@@ -246,12 +246,12 @@ def _tree_op(template: Template) -> Op | None:
     return Op.FADD if isinstance(head, Dot) else _TREES.get(operation.op)
 
 
-@memoised
-def _root_op(template: Template) -> Op:
+def _root_op(template: Template, depth: int = 3) -> Op:
     """A choice takes one leaf at each point, so it is a tree of any kind: that of its arms is the best."""
     if (op := _tree_op(template)) is not Op.SELECT:
         return op or Op.FADD
-    return next((op for op in map(_root_op, template.children[1:]) if op is not Op.FADD), Op.FADD)
+    arms = (_root_op(arm, depth - 1) for arm in template.children[1:] if depth)
+    return next((op for op in arms if op is not Op.FADD), Op.FADD)
 
 
 def _moved(real: Real, origin: int, shift: int) -> Real:

@@ -5,6 +5,7 @@ Each general goal implies the goals that it stands for, and assumes nothing of t
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,10 +15,22 @@ from equikern.engine.goals import Goal
 from equikern.engine.sizes import thresholds
 from equikern.ir.ops import Op, Operation
 from equikern.semantics import rewrite
-from equikern.semantics.memo import table
+from equikern.semantics.memo import memoised, table
 from equikern.semantics.real.forms import operands
 from equikern.semantics.symbols import Symbol
-from equikern.semantics.terms import FALSE, TRUE, Fold, Input, Recurrence, Template, Term, axes, node, templates_below
+from equikern.semantics.terms import (
+    FALSE,
+    TRUE,
+    Fold,
+    Input,
+    Recurrence,
+    Template,
+    Term,
+    axes,
+    generic,
+    node,
+    templates_below,
+)
 
 MAX_READS = 8
 MAX_NODES = 192  # in the part of a goal that is its own
@@ -97,25 +110,36 @@ def unmasked(root: Term, given: Term) -> Term:
     """
     limits = thresholds.implied(given)
     settled = {
-        (digit, support)
-        for (digit, support), (least, most) in (_cuts_below(root.template) if limits else {}).items()
-        if least == most and digit in limits and not limits[digit][0] < least <= limits[digit][1]
+        (digit, support): (limits[digit][1] < cut, cut)
+        for (digit, support), (cut, most) in (_cuts_below(root.template) if limits else {}).items()
+        if cut == most and digit in limits and not limits[digit][0] < cut <= limits[digit][1]
     }
-    supports = {support for _, support in settled}
-    done: dict[Term, Term] = {}
-    pending: list[tuple[Term, list[Term] | None]] = [(root, None)] if settled else []
-    while pending:
-        term, parts = pending.pop()
-        if parts is not None:
-            parts = [done.get(part, part) for part in parts]
-            if rewrite.op_of(term) is Op.SELECT and term.template.support in supports:
-                done[term] = rewrite.select(thresholds.tightened(given, parts[0]), *parts[1:])
-            else:
-                done[term] = node(term.head, parts, term.offset(term.head.axis) if type(term.head) is Input else 0)
-        elif term not in done and not settled.isdisjoint(_cuts[term.template]):
-            pending.append((term, parts := operands(term)))
-            pending += [(part, None) for part in parts]
-    return done.get(root, root)
+    done: dict[Template, Term] = {}
+
+    def new(term: Term) -> Term:
+        return done[term.template].moved(generic(term.template), term) if term.template in done else term
+
+    def is_open(template: Template) -> bool:
+        return type(template.head) is not Input and not settled.keys().isdisjoint(_cuts[template])
+
+    for template in filter(is_open, templates_below([root.template], is_open)) if settled else ():
+        parts = [new(part) for part in operands(generic(template))]
+        if rewrite.op_of(Term(template, 0)) is Op.SELECT:
+            for (digit, support), (truth, cut) in settled.items():
+                parts[0] = _given(parts[0], digit, cut, truth) if support == template.support else parts[0]
+        is_chosen = parts[0] in (TRUE, FALSE) and rewrite.op_of(Term(template, 0)) is Op.SELECT
+        done[template] = parts[1 if parts[0] == TRUE else 2] if is_chosen else node(template.head, parts)
+    return new(root)
+
+
+@memoised
+def _given(condition: Term, digit: Symbol, cut: int, truth: bool) -> Term:
+    """A condition, where `digit < cut` has this value."""
+    if thresholds.atom_of(condition.template) == (digit, cut):
+        return TRUE if truth else FALSE
+    if isinstance(head := condition.head, Operation) and head.op in (Op.AND, Op.OR, Op.XOR):
+        return rewrite.build(head, *(_given(part, digit, cut, truth) for part in condition.operands))
+    return condition
 
 
 def ragged_axes(root: Term) -> set[int]:
@@ -127,12 +151,15 @@ def ragged_axes(root: Term) -> set[int]:
 def _cuts_below(root: Template) -> Cuts:
     for template in templates_below([root], lambda below: below not in _cuts):
         if template not in _cuts:
-            entries = [entry for child in template.children for entry in _cuts[child].items()]
+            below = [cuts for child in template.children if (cuts := _cuts[child])]
             if rewrite.op_of(Term(template, 0)) is Op.SELECT and thresholds.is_threshold(template.children[0]):
                 atoms = filter(None, map(thresholds.atom_of, templates_below(template.children[:1])))
-                entries += [((digit, template.support), (cut, cut)) for digit, cut in atoms]
-            cuts = _cuts[template] = {}
-            for key, (least, most) in entries:
-                known = cuts.get(key)
-                cuts[key] = (min(least, known[0]), max(most, known[1])) if known else (least, most)
+                below += [{(digit, template.support): (cut, cut)} for digit, cut in atoms]
+            _cuts[template] = functools.reduce(_widest, below) if below else {}
     return _cuts[root]
+
+
+def _widest(a: Cuts, b: Cuts) -> Cuts:
+    if a == b:
+        return a
+    return a | b | {key: (min(a[key][0], b[key][0]), max(a[key][1], b[key][1])) for key in a.keys() & b.keys()}
