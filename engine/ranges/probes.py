@@ -57,7 +57,7 @@ def challenges(space: Space, rule: Rule, samples: Sequence[Sizes], tiles: Sequen
     """Between the nearest sizes on the two sides of each test, and around the smallest ones on each side."""
     sides = {}
     for test, _ in rule.steps:
-        deciding = sorted((sizes for sizes in samples if rule.hinges_on(test, sizes)), key=math.prod)
+        deciding = sorted((sizes for sizes in samples if rule.hinges_on(test, sizes)), key=_plainness)
         sides[test] = [[sizes for sizes in deciding if rule.holds(sizes) == good] for good in (True, False)]
     for (good, _), axis in itertools.product(sides.values(), space.varying):
         for base in good[:1]:
@@ -72,8 +72,14 @@ def challenges(space: Space, rule: Rule, samples: Sequence[Sizes], tiles: Sequen
             n = base[axis]
             yield from _along(space, base, axis, *(n + test.modulus // p for p in (2, 3, 5) if test.modulus % p == 0))
             yield from _along(space, base, axis, n // 3, 2 * n, 3 * n, 2 * n - 1, 33 * n, high - high % max(n, 1))
-        for base in bad[:1] if len(space.varying) > 1 else ():
-            yield from _along(space, base, axis, low, 256, low + 1)
+        for base in bad[:1]:  # round sizes may be right although their neighbours are not
+            rounder = max(2 << base[axis].bit_length(), 128)
+            yield from _along(space, base, axis, rounder, *(low, low + 1) * (len(space.varying) > 1))
+
+
+def _plainness(sizes: Sizes) -> tuple[bool, int]:
+    """The smallest first, but for those at which there is nothing to do."""
+    return 0 in sizes, math.prod(sizes)
 
 
 def _along(space: Space, base: Sizes, axis: int, *values: int) -> Iterator[Sizes | None]:
