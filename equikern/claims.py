@@ -78,8 +78,9 @@ def claims_of(function: Callable[..., object], settings: Settings) -> tuple[Targ
 def _python(settings: Settings) -> Loader:
     from equikern.backends.solvers import home
     from equikern.frontends.pytorch.child import Limits
-    from equikern.frontends.pytorch.loader import Loader
+    from equikern.frontends.pytorch.loader import Loader, require_torch
 
+    require_torch()  # now, and not within the time of the first claim
     return Loader(os.path.join(home(), "triton"), Limits(settings.timeout, settings.memory), settings.semantics)
 
 

@@ -72,7 +72,7 @@ def _representative(value: Any, parameter: Any, by_value: bool) -> Any:
     if isinstance(value, torch.Tensor):
         view = view_of(value)
         if by_value and _is_scalar(value):
-            return 0.5 if value.dtype.is_floating_point else {4: 3, 8: 3 << 32 | 3}.get(value.dtype.itemsize, 3)
+            return 0.5 if value.dtype.is_floating_point else 3
         is_amd = DRIVER.get_current_target().backend == "hip"
         small = is_amd and view.storage.layout.reach * view.storage.dtype.size < 1 << 31
         return _Address(TORCH_DTYPES[view.storage.dtype], _is_aligned(view), small)
@@ -114,6 +114,8 @@ def _field(name: str, value: Any, kind: str) -> Field:
     if (dtype := DTYPES.get(_SCALARS.get(kind, kind))) is None:
         raise stuck(f"the argument {name}, of Triton's type {kind}, is not modelled")
     if isinstance(value, torch.Tensor):
+        if not dtype.type.is_float:
+            raise stuck(f"Triton specialises on the integer {name}: name it in `domain`, and not in `tensors`")
         return ByValue(record.slot(view_of(value.to(TORCH_DTYPES[dtype])).storage, name))
     if type(value) is float and value and abs(value) < float("inf"):
         return Scalar(Number(Fraction(value), DOUBLE), dtype)
@@ -240,6 +242,8 @@ def _leave_interpreter() -> None:
 
 def install(cache: str) -> None:
     _cache.append(cache)
+    # Triton's own key reads all of its files, which takes longer than most proofs.
+    triton.runtime.cache.triton_key = lambda: f"{triton.__version__} {os.stat(triton.__file__).st_mtime_ns}"
     if triton.knobs.runtime.interpret:
         _leave_interpreter()
     triton.knobs.compilation.disable_line_info = False

@@ -21,6 +21,9 @@ from equikern.frontends.text import read_text
 from equikern.ir.contract import Contract, Semantics
 from equikern.ir.source import InputError, Span
 
+# Whatever a fork would otherwise import for itself. PyTorch's shape functions import dynamo.
+_PRELOADED = ("torch", "triton", "torch._dynamo", "z3", ".launches", ".models", ".wrappers")
+
 
 @functools.cache
 def require_torch() -> None:
@@ -28,16 +31,8 @@ def require_torch() -> None:
     blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM])
     try:
         with warnings.catch_warnings(action="ignore"):
-            for module in (
-                "torch",
-                "triton",
-                "torch._dynamo",
-                f"{__package__}.launches",
-                f"{__package__}.models",
-                f"{__package__}.wrappers",
-            ):
-                importlib.import_module(module)
-            importlib.import_module("triton.runtime.cache").triton_key()  # which reads all of Triton
+            for module in _PRELOADED:
+                importlib.import_module(module, __package__)
     except ModuleNotFoundError as error:
         raise InputError(
             f"this needs PyTorch and Triton ({error}): install the extra, pip install '.[torch]'"

@@ -40,7 +40,7 @@ class Path:
         if condition not in self._known:
             answer = self._known[condition] = bool(evaluate(condition, self.point))
             taken = condition if answer else negated(condition)
-            if not _is_plain(taken) and (other := self.domain.point(negated(taken), *self.guards)) is not None:
+            if not _is_plain(taken) and (other := self.domain.point(*self.guards, negated(taken))) is not None:
                 self._postpone(other, self._made, negated(taken))
                 self.guards += (taken,)
         return self._known[condition]

@@ -75,7 +75,7 @@ class Domain:
 
     def point(self, *conditions: Expr) -> Point | None:
         """Sizes at which the conditions hold. None is a proof that there are none."""
-        wanted = (*conditions, *self.assume)
+        wanted = (*self.assume, *conditions)
         if (key := frozenset(wanted)) not in self._answers:
             found = next((p for n, p in enumerate(self._points) if all(self._holds(c, n) for c in wanted)), None)
             if found is None and any(len(values) > 1 for values in self.sizes.values()):
@@ -193,7 +193,7 @@ class _Encoding:
         solver.set("timeout", QUERY_MS)
         solver.add(*self._ranges, *map(self._term, conditions))
         if (answer := solver.check()) == self._z3.unknown:
-            raise Stuck(f"whether any sizes meet `{show(conditions[0])}` was not decided")
+            raise Stuck(f"whether any sizes meet `{show(conditions[-1])}` was not decided")
         if answer == self._z3.unsat:
             return None
         model = solver.model()

@@ -127,9 +127,11 @@ def _stand_in(value: Any) -> Any:
 
 def _rehearse(func: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
     """PyTorch's own checks, and the types and layouts of the results, at this run's point."""
-    for tensor in _tensors_in(args):
-        if not tensor.traced_view.layout.is_row_major:
-            _ = tensor.traced_view.layout.order  # which then holds all along the path, and with it the results'
+    reordering = kwargs.get("memory_format") in (torch.channels_last, torch.channels_last_3d)
+    layouts = [tensor.traced_view.layout for tensor in _tensors_in(args)]
+    if reordering or not all(layout.is_row_major for layout in layouts):
+        # The results' order of axes follows from these answers, which then hold all along the path.
+        _ = [(layout.order, [n == 1 for n in layout.shape]) for layout in layouts]
     if any(argument.name == "device" and argument.kwarg_only for argument in func._schema.arguments):
         kwargs = {**kwargs, "device": torch.device("meta")}
     return func(*tree_map(_stand_in, args), **tree_map(_stand_in, kwargs))

@@ -54,7 +54,7 @@ def test_verify_explain_repro_fix_verify():
     old, new = (line.lstrip()[1:].strip() for line in invoke("explain", "F-0001").stdout.splitlines()[-2:])
     assert (old, new) == ("n_pages = seq_len // PAGE", "n_pages = (seq_len + PAGE - 1) // PAGE")
     invoke("repro", "F-0001", "-o", "repro.py")
-    assert python("repro.py").returncode == 1
+    assert "of 256 elements differ" in python("repro.py").stdout
     Path("decode.py").write_text(Path("decode.py").read_text().replace(old, new))
     assert ek.load_case("F-0001").compare().agrees
     assert ek.verify("decode.py")[0].kind == "PROVED"
@@ -102,12 +102,13 @@ def test_annotating_imports_nothing_heavy_and_verifying_says_what_to_install():
     assert "pip install '.[torch]'" in done.stdout, done.stderr
 
 
-@pytest.mark.parametrize(("name", "flags"), [("test_plain.py", []), ("plain.py", ["--equikern"])])
-def test_pytest_collects_annotated_functions(name, flags):
-    Path(name).write_text(PLAIN)
-    plugin = ["-p", "no:equikern", "-p", "equikern.pytest_plugin"]
-    done = python("-m", "pytest", "-q", *plugin, *flags)
-    assert "1 failed, 1 passed" in done.stdout and "COUNTEREXAMPLE" in done.stdout, done.stdout + done.stderr
+def test_pytest_collects_annotated_functions():
+    Path("plain.py").write_text(PLAIN)
+    Path("test_plain.py").write_text("from plain import right")
+    command = ["-m", "pytest", "-q", "-p", "no:equikern", "-p", "equikern.pytest_plugin"]
+    assert "1 test collected" in python(*command, "--collect-only").stdout
+    done = python(*command, "--equikern")
+    assert "1 failed, 2 passed" in done.stdout and "COUNTEREXAMPLE" in done.stdout, done.stdout + done.stderr
 
 
 def test_spec_eval_stays_in_float64_and_leaves_its_arguments():

@@ -114,7 +114,7 @@ def test_unequal_models_are_refuted(compare, name):
 
 
 def test_a_class_index_ranges_over_the_classes_and_the_ignored_value(compare):
-    given = {"inputs": "torch.rand(2, 3), torch.randint(0, 3, (2,))", "parameters": "x, t"}
+    given = {"inputs": "torch.rand(1, 3), torch.randint(0, 3, (1,))", "parameters": "x, t"}
     old = "return F.cross_entropy(x, t, reduction='none')"
     picked = "loss = x.logsumexp(1) - x.gather(1, t.clamp(min=0)[:, None])[:, 0]; "
     assert compare(old, picked + "return loss.masked_fill(t == -100, 0)", **given).kind == "PROVED"

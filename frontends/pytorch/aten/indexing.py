@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,6 +32,8 @@ from equikern.ir.contract import Declaration, Role
 from equikern.ir.source import Stuck
 from equikern.ir.tensor import INDEX, Apply, Axis, Computed, Element, Expr, Given, Number, Tensor, walk, whole
 from equikern.ir.types import TRUTH, DType
+
+MAX_CHAINED = 32  # writes that are written out one after another
 
 
 def _input_behind(x: Tensor) -> tuple[Declaration | None, bool]:
@@ -69,12 +72,15 @@ def _demand(x: Tensor, low: Expr, high: Expr, also: int | None = None) -> None:
 def _positions(x: Tensor, extent: Expr) -> Tensor:
     """For an operation that does not count from the end: a negative index is put out of range."""
     _demand(x, ZERO, indices.sub(extent, ONE))
-    declaration, wide = _input_behind(x)[0], typed(x, INDEX)
-    if declaration and declaration.range and indices.at_most(ZERO, declaration.range[0]):
-        return wide
-    if isinstance(wide, Computed) and indices.is_index(wide.body) and indices.at_most(ZERO, wide.body):
-        return wide
-    return where(apply("lt", wide, ZERO), tensors.tensor(extent), wide)
+    wide = typed(x, INDEX)
+    return wide if _is_natural(x) else where(apply("lt", wide, ZERO), tensors.tensor(extent), wide)
+
+
+def _is_natural(x: Tensor) -> bool:
+    """Whether it is known that no element is negative."""
+    if (declaration := _input_behind(x)[0]) and declaration.range:
+        return indices.at_most(ZERO, declaration.range[0])
+    return isinstance(x, Computed) and x.dtype == INDEX and indices.is_index(x.body) and indices.at_most(ZERO, x.body)
 
 
 @rule("index_select")
@@ -134,10 +140,11 @@ def _placed(x: Tensor, targets: Sequence[Tensor], values: Tensor, accumulate: bo
         return [index[along[n]] if n in along else found[searched.index(n)] for n in range(len(values.shape))]
 
     def if_hit(index: Sequence[Expr], value: Expr, otherwise: Expr) -> Expr:
+        hit: Expr = Number(1, TRUTH)
         for axis in set(range(rank)) - set(along.values()):
-            target = tensors.at(targets[axis], source(index, index[rank:]))
-            value = choice(Apply("eq", (target, index[axis]), TRUTH), value, otherwise)
-        return value
+            meets = Apply("eq", (tensors.at(targets[axis], source(index, index[rank:])), index[axis]), TRUTH)
+            hit = meets if isinstance(hit, Number) else Apply("and", (hit, meets), TRUTH)
+        return choice(hit, value, otherwise)
 
     if accumulate:
         zero = Number(0, values.dtype)
@@ -145,7 +152,15 @@ def _placed(x: Tensor, targets: Sequence[Tensor], values: Tensor, accumulate: bo
             "sum", x.shape, extents, lambda *i: if_hit(i, tensors.at(values, source(i, i[rank:])), zero)
         )
         return apply("add", x, added)
-    numbers = tensors.reshape(tensors.arange(indices.mul(*extents)), extents)
+    recording.current().grant("where a PyTorch operation writes one element several times, the last value stays")
+    if isinstance(count := indices.mul(*extents), Number) and count.value <= MAX_CHAINED:
+        places = [*itertools.product(*(map(whole, range(value_of(extent))) for extent in extents))]
+
+        def after(before: Expr, index: Sequence[Expr]) -> Expr:
+            return if_hit(index, tensors.at(values, source(index, index[rank:])), before)
+
+        return tensors.build(x.shape, lambda *i: functools.reduce(after, [i + p for p in places], tensors.at(x, i)))
+    numbers = tensors.reshape(tensors.arange(count), extents)
     last = tensors.fold("max", x.shape, extents, lambda *i: if_hit(i, tensors.at(numbers, i[rank:]), whole(-1)))
 
     def element(*index: Expr) -> Expr:
@@ -156,7 +171,6 @@ def _placed(x: Tensor, targets: Sequence[Tensor], values: Tensor, accumulate: bo
         missed = Apply("lt", (tensors.at(last, index), ZERO), TRUTH)
         return choice(missed, tensors.at(x, index), tensors.at(values, source(index, found)))
 
-    recording.current().grant("where a PyTorch operation writes one element several times, the last value stays")
     return tensors.build(x.shape, element)
 
 
@@ -177,7 +191,8 @@ def _index_put(
         if isinstance(part, Slice):
             return tensors.subscript(tensors.build(x.shape, lambda *i: i[axis]), _zeroed(subscripts))
         wide = typed(part, INDEX)
-        wide = where(apply("lt", wide, ZERO), apply("add", wide, x.shape[axis]), wide)
+        if not _is_natural(part):
+            wide = where(apply("lt", wide, ZERO), apply("add", wide, x.shape[axis]), wide)
         picked = [n for n, each in enumerate(subscripts) if not isinstance(each, Slice)]
         gathered = len(shape) - len(x.shape) + len(picked)
         before = picked[0] if picked[-1] - picked[0] < len(picked) else 0
