@@ -33,7 +33,7 @@ from equikern.ir.validate import validate
 VERSION = 1
 
 _BARE = re.compile(r"[%#a-zA-Z_$][\w%#$.+]*", re.ASCII)
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\[[\d\[\],-]*\]|[=:(),]|[^\s=:(),"]+|"')
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\[[\w\[\],-]*\]|[=:(),]|[^\s=:(),"]+|"')
 _TABLES = {"tile": Tile, "layout": Layout}
 _MEMBERS = {"parameter": Parameter, "variable": Variable}
 _WRITTEN_APART = ("name", "op", "parameters", "variables", "blocks", "span", "code")
