@@ -24,7 +24,7 @@ def test_an_operand_may_have_any_type_of_the_right_width():
         ("y:i8 = copy type=i8 (1:i8) if p:i8", "not one bit"),
         ("y:i16 = extract type=i16 source=i32 data=17 (x:i32)", "outside"),
         ("y:i32 = concat type=i32 source=i8 (x:i8, x:i8)", "add up"),
-        ('y:i32 = special type=i32 data="clock" ()', "no special"),
+        ('y:i32 = special type=i32 data="weather" ()', "no special"),
         ('y:i32 = address type=i32 space=shared data="s" ()', "no variable"),
         ('atomic type=i32 space=global data="cas" (a:i64, 0:i64, 1:i32)', "two values"),
         ("store type=i32 space=global align=3 (a:i64, 0:i64, 1:i32)", "power of two"),

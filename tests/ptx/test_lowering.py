@@ -38,7 +38,7 @@ def test_what_is_not_modelled_is_refused_by_name(text):
 
 
 def test_an_operand_that_is_not_modelled_is_named():
-    assert only(Op.UNSUPPORTED, "mov.u32 %r0, %clock;").operation.data == "mov.u32 of %clock"
+    assert only(Op.UNSUPPORTED, "mov.u32 %r0, %smid;").operation.data == "mov.u32 of %smid"
 
 
 def test_only_an_unrounded_product_or_sum_may_be_fused():
