@@ -41,6 +41,10 @@ MAX_STATE = 4  # names of a view that are cast at once
 MAX_ROLES = 64  # ways to cast a loop's variables as the state of one view
 
 
+class Unclosed(Exception):
+    """A loop has a closed form at no point, so its other lanes are not worth trying."""
+
+
 @frozen
 class _Trips:
     """Each value of the index below the count, which is at least 1, at the points of a mask."""
@@ -121,6 +125,8 @@ class Loops:
                 pieces += self._alone(variables, trips) or self._viewed(variables, trips)
         finally:
             self._depth -= 1
+        if not any(real for _, real in pieces):
+            raise Unclosed
         return pieces
 
     def _count(self, term: Term) -> Poly | None:

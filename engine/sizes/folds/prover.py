@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 
 from equikern.engine.algebra.attempt import Attempt
 from equikern.engine.algebra.prover import Prover
@@ -10,6 +11,7 @@ from equikern.engine.sizes import thresholds
 from equikern.engine.sizes.cases import SizedCase
 from equikern.engine.sizes.folds.forks import hoisted
 from equikern.engine.sizes.folds.lines import direction_of
+from equikern.engine.sizes.folds.loops import Unclosed
 from equikern.engine.sizes.folds.nodes import NodeReader, is_real
 from equikern.engine.sizes.folds.points import Piecewise, Points, together
 from equikern.engine.sizes.folds.reading import PieceReader
@@ -28,6 +30,7 @@ from equikern.semantics.rewrite import op_of
 from equikern.semantics.terms import TRUE, Bundle, Template, Term, node, rank
 
 EFFORT = 30_000_000  # steps for one goal
+MAX_READINGS = 3  # of the literals, each of which reads the whole goal again
 MAX_OPEN = 256  # nodes above the subterms that have a value
 _PARTIAL = (Op.SQRT, Op.RSQRT, Op.LOG, Op.LOG2)
 
@@ -44,6 +47,14 @@ class FoldProver(Prover):
         attempt.enter(self.case)
         return attempt
 
+    def stuck(self) -> str:
+        if isinstance(self._deepest, FoldAttempt) and self._deepest.is_unclosed:
+            return "a loop's variable is no sum or maximum, and no lemma pack has a view that makes it one"
+        return super().stuck()
+
+    def _alternatives(self, first: Attempt, domain: Domain) -> Iterator[Attempt]:
+        return itertools.islice(super()._alternatives(first, domain), MAX_READINGS)
+
     def _sweeping(self, first: Attempt, domain: Domain) -> list[Attempt]:
         """None: what is left of a goal is too small to have equal parts worth a search."""
         return []
@@ -55,16 +66,21 @@ class FoldAttempt(Attempt):
     def enter(self, case: SizedCase) -> None:
         self.reader = NodeReader(self.reader, case)
         self._readers: dict[object, PieceReader] = {}
+        self.is_unclosed = False
         self._closed: set[Template] = set()
 
     def prove(self, kernel: Term, other: Term, given: Term, thorough: bool) -> bool:
         """What is left of a goal costs little beside reading it, so the first try is the thorough one."""
         if thorough:
             return False
-        with self.identities.within(EFFORT):
-            goals = self._fixed_goals(hoisted(kernel), hoisted(other), given)
-            self.unproved = None if goals is not None else ZERO
-            return goals is not None and all(map(self._holds, goals))
+        self.is_unclosed, self.unproved = False, None
+        try:
+            with self.identities.within(EFFORT):
+                if (goals := self._fixed_goals(hoisted(kernel), hoisted(other), given)) is not None:
+                    return all(map(self._holds, goals))
+                self.unproved = ZERO
+        except Unclosed:
+            self.is_unclosed = True
         return False
 
     def _holds(self, goal: Sequence[Term]) -> bool:
