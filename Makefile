@@ -11,7 +11,7 @@ demo: .venv/base
 
 test: .venv/dev
 	-.ci/install-mlir $(BIN)
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2
 
 lint: .venv/dev
 	$(BIN)/ruff check
