@@ -37,6 +37,7 @@ from equikern.semantics.domain import Buffer
 from equikern.semantics.memo import verification
 from equikern.semantics.proof import OutOfTime, Proof
 from equikern.semantics.real.idioms import recognise
+from equikern.semantics.substitution import substituted
 from equikern.semantics.symbols import Kind, Symbol, symbols_of, value_of
 from equikern.semantics.terms import TRUE, Bundle, Fold, Input, Recurrence, Taint, node, templates_below
 from equikern.semantics.values import Value
@@ -209,7 +210,9 @@ def _compare(
         guard = lanes.uniform(TRUE)
     given = lanes.combine(rewrite.both, guard, lanes.uniform(problem.given(case)))
     bundles = lanes.combine(lambda *terms: node(Bundle(), terms), mine, other, given)
-    goals = [goal_of(*bundle.operands) for bundle in bundles.terms]
+    known = {symbol: case.expanded(Affine.of(symbol)) for symbol in case.values if symbol.kind is Kind.SIZE}
+    pinned = {symbol: number.at(0) for symbol, number in known.items() if not number.terms}  # as in a mean's divisor
+    goals = [goal_of(*bundle.operands) for bundle in (substituted(bundles.terms, pinned) if pinned else bundles.terms)]
     folded = any(isinstance(head, Fold | Recurrence) for head in heads)
     if problem.positional or (
         not folded and any(isinstance(h, Input) and h.tensor not in problem.buffers for h in heads)

@@ -99,7 +99,9 @@ def is_threshold(condition: Template) -> bool:
     return term in (TRUE, FALSE) or bool(atom_of(condition)) or (joins and all(map(is_threshold, condition.children)))
 
 
-def table(guard: Value | NDArray[np.bool_], size: int, points: Mapping[Symbol, Vector], count: int) -> NDArray[np.bool_]:
+def table(
+    guard: Value | NDArray[np.bool_], size: int, points: Mapping[Symbol, Vector], count: int
+) -> NDArray[np.bool_]:
     """The guard at `count` points, by point and then by lane."""
     if not isinstance(guard, Terms):
         return np.broadcast_to(np.asarray(guard, bool), (count, size))

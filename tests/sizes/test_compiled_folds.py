@@ -12,7 +12,7 @@ from equikern.frontends.contracts import load
 from equikern.semantics.proof import Proof
 
 TESTS = Path(__file__).parents[1]
-FLASH = "data/folds/flash_any_length"
+FLASH = "corpus/lengths/flash_any_length"
 
 
 def gap(name, ranges, edit=None, **options):
@@ -34,6 +34,7 @@ def gap(name, ranges, edit=None, **options):
         ("corpus/ml/layernorm_moments", {"cols": (1, 65536)}),
         ("corpus/ml/softmax_online_branch", {"cols": (1, 65536)}),
         ("corpus/basic/sgemm_tiled", {"K": (1, 4096)}),
+        ("corpus/ml/layernorm_welford", {"cols": (32, 36)}),
         (FLASH, {"seq": (33, 64)}),
     ],
 )
