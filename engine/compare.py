@@ -23,6 +23,7 @@ from equikern.semantics.affine import Affine
 from equikern.semantics.cases import Case, explore
 from equikern.semantics.domain import Buffer
 from equikern.semantics.evaluate import Point
+from equikern.semantics.inputs import is_garbage
 from equikern.semantics.lanes import Terms
 from equikern.semantics.symbolic import Symbolic
 from equikern.semantics.symbols import Kind, Symbol
@@ -57,7 +58,10 @@ def compare(problem: Problem, buffer: Buffer, ours: Contents, theirs: Contents |
     """Raises `Discrepancy`. With no other side, the claim is only that nothing is left as garbage."""
     problem.proof.progress(f"comparing {buffer.name}")
     scattered = any(_scatters(side, buffer) for side in (ours, theirs))
-    for stretch in _stretches(buffer, ours, scattered):
+    stretches = _stretches(buffer, ours, scattered)
+    if scattered and theirs is None and not is_garbage(buffer) and (launch := _only_writer(ours, buffer)):
+        stretches = _written(buffer, launch, last=True)  # the other elements are as they were, and so no garbage
+    for stretch in stretches:
         if scattered:  # cases would multiply with each index
             stretch = stretch._replace(case=evolve(stretch.case, splits_data=False))
         read = functools.partial(_both_sides, buffer, stretch, ours, theirs)
@@ -76,16 +80,28 @@ def _scatters(contents: Contents | None, buffer: Buffer) -> bool:
     return isinstance(contents, After) and _scatters(contents.before, buffer)
 
 
+def _only_writer(contents: Contents, buffer: Buffer) -> Launched | None:
+    writers = []
+    while isinstance(contents, After):
+        writers += [contents] if contents.writes(buffer.name) else []
+        contents = contents.before
+    return writers[0] if len(writers) == 1 and isinstance(writers[0], Launched) else None
+
+
+def _written(buffer: Buffer, launch: Launched, last: bool) -> Iterator[Stretch]:
+    patches = sorted(launch.patches, key=lambda patch: patch.written(buffer.name))  # odd ones out first
+    for trace in (trace for patch in patches for trace in patch.traces):
+        for reach in trace.writes(buffer.name):
+            offset = Affine.of_poly(reach.base, reach.offsets)
+            yield Stretch(trace.case, offset, len(reach.offsets), reach.value if last else None)
+
+
 def _stretches(buffer: Buffer, contents: Contents, scattered: bool) -> Iterator[Stretch]:
     """Stretches that cover the tensor. Stores are in bounds and do not meet, so a launch covers it if they add up."""
     last = True
     while isinstance(contents, After):
         if isinstance(contents, Launched) and sum(p.written(buffer.name) for p in contents.patches) == buffer.count:
-            patches = sorted(contents.patches, key=lambda patch: patch.written(buffer.name))  # odd ones out first
-            for trace in (trace for patch in patches for trace in patch.traces):
-                for reach in trace.writes(buffer.name):
-                    offset = Affine.of_poly(reach.base, reach.offsets)
-                    yield Stretch(trace.case, offset, len(reach.offsets), reach.value if last else None)
+            yield from _written(buffer, contents, last)
             return
         last, contents = last and not contents.writes(buffer.name), contents.before
     if buffer.count:

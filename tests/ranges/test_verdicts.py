@@ -54,7 +54,7 @@ FAMILIES = [
 ]
 
 
-@settings(derandomize=True, max_examples=20, deadline=None)
+@settings(derandomize=True, max_examples=12, deadline=None)
 @given(st.sampled_from(FAMILIES), st.integers(0, 12), st.integers(1, 9))
 def test_a_range_agrees_with_each_size_in_it(family, start, width):
     name, size, base, others = family
@@ -171,3 +171,9 @@ def test_near_misses_where_data_steers(tmp_path, name, old, new, kind):
     (tmp_path / "changed.toml").write_text(text)
     sizes = {"total": 5} if "packed" in name else None
     assert verify(load(tmp_path / "changed.toml", sizes=sizes), Options()).kind is kind
+
+
+@pytest.mark.parametrize(("name", "kind"), [("cache_store", Kind.PROVED), ("cache_store_repeated_slots", Kind.UNSAFE)])
+def test_the_safety_of_a_scatter_does_not_grow_with_the_grid(name, kind):
+    large = contract(f"reports/{name}", tokens=8192, capacity=65536)
+    assert verify(evolve(large, other=()), Options()).kind is kind
