@@ -52,7 +52,7 @@ def _components(head: Node, members: set[Node], edges: Mapping[Node, Sequence[No
 
 
 def liveness(reads: Sequence[int], writes: Sequence[int], successors: Sequence[Sequence[int]]) -> list[int]:
-    """The registers live on entry to each node, given those that it reads first and those it surely writes, as masks."""
+    """The registers live on entry to each node, from those that it reads first and surely writes. All are masks."""
     live = list(reads)
     changed = True
     while changed:

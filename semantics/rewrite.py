@@ -66,10 +66,8 @@ def builder(operation: Operation) -> Callable[..., Term]:
 
     def make(*given: Term) -> Term:
         operands = [term if term[0].type is wanted else recast(term, wanted) for term in given]
-        if operands and type(operands[0][0].head) is Constant:
-            bits = tuple(map(bits_of, operands))
-            if None not in bits and (result := _folded(operation, bits)):
-                return result
+        if operands and type(operands[0][0].head) is Constant and (result := _constant_result(operation, operands)):
+            return result
         if commutes and _place(operands[1]) < _place(operands[0]):
             operands.reverse()
         for rule in rules:
@@ -83,6 +81,11 @@ def builder(operation: Operation) -> Callable[..., Term]:
 def _place(term: Term) -> tuple[bool, int, int]:
     """Constants go last, where rules look for them."""
     return type(term[0].head) is Constant, term[0].serial, term[1]
+
+
+def _constant_result(operation: Operation, operands: Sequence[Term]) -> Term | None:
+    known = tuple(bits for bits in map(bits_of, operands) if bits is not None)
+    return _folded(operation, known) if len(known) == len(operands) else None
 
 
 @memoised
@@ -136,8 +139,7 @@ def concat(parts: Sequence[Term]) -> Term:
     """Parts of equal width, the lowest first. Each keeps its own type."""
     width = parts[0].type.bits
     operation = plain(Op.CONCAT, integer(width * len(parts)), integer(width))
-    known = tuple(map(bits_of, parts))
-    if None not in known and (result := _folded(operation, known)):
+    if result := _constant_result(operation, parts):
         return result
     if op_of(parts[0]) is Op.EXTRACT:
         (whole,) = parts[0].operands

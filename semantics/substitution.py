@@ -115,7 +115,10 @@ def _roles(
 
 
 def _slide(slopes: Mapping[Symbol, int], numbers: Mapping[Symbol, Affine], size: int) -> Vector:
-    return sum((slope * numbers[symbol].offset for symbol, slope in slopes.items()), np.zeros(size, np.int64))
+    total = np.zeros(size, np.int64)
+    for symbol, slope in slopes.items():
+        total += slope * numbers[symbol].offset
+    return total
 
 
 def _evaluated(number: Affine, numbers: Mapping[Symbol, Affine]) -> Affine:
