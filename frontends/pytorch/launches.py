@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import gc
 import hashlib
 import os
 from collections.abc import Iterator
 from fractions import Fraction
+from types import ModuleType
 from typing import Any
 
 import torch
@@ -235,9 +237,13 @@ def _leave_interpreter() -> None:
     from triton.runtime.interpreter import InterpretedFunction
 
     triton.knobs.runtime.interpret = False
-    for function in [each for each in gc.get_objects() if type(each) is InterpretedFunction]:
-        function.__class__ = triton.JITFunction
-        function.__init__(function.fn, **function.kwargs)
+    compiled = functools.cache(lambda function: triton.JITFunction(function.fn, **function.kwargs))
+    holders = (ModuleType, triton.runtime.Autotuner, triton.runtime.Heuristics)
+    for members in [vars(each) for each in gc.get_objects() if issubclass(type(each), holders)]:
+        members.update({name: compiled(f) for name, f in members.items() if type(f) is InterpretedFunction})
+    for name, function in vars(triton.language).items():
+        if type(function) is triton.JITFunction and name in vars(triton.language.tensor):
+            setattr(triton.language.tensor, name, function)
 
 
 def install(cache: str) -> None:

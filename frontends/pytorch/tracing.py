@@ -22,6 +22,7 @@ from equikern.frontends.pytorch.recording import stuck
 from equikern.frontends.pytorch.storage import Layout, View
 from equikern.frontends.pytorch.symbolic import example, expr_of, is_symbolic, value_of
 from equikern.frontends.tensors.promotion import DOUBLE, convert
+from equikern.ir.contract import Role
 from equikern.ir.source import InputError, Stuck
 from equikern.ir.tensor import INDEX, Element, Tensor, walk
 from equikern.ir.types import DTYPES, TRUTH, DType
@@ -213,6 +214,15 @@ def _item(tensor: Any) -> Any:
     raise stuck("the code's course depends on a tensor's data")
 
 
+def _assume(condition: Any, *_: object) -> None:
+    """A reference is defined only where its assertions hold."""
+    record, holds = recording.current(), tensors.cast(read(condition), TRUTH)
+    if record.infers and all(record.tensors[name].role is Role.IN for name in recording.inputs_of(holds)):
+        record.requires.append(holds)
+    else:
+        record.grant(f"PyTorch's assertion on a tensor's data at {usercode.here()} holds")
+
+
 def _plainly(part: Callable[[Layout], Any]) -> Callable[[Any], Any]:
     """For C++ that knows no symbolic sizes."""
     return lambda tensor: tree_map(symbolic.pinned, part(tensor.traced_view.layout))
@@ -220,6 +230,7 @@ def _plainly(part: Callable[[Layout], Any]) -> Callable[[Any], Any]:
 
 _QUERIES: dict[str, Callable[..., Any]] = {
     "_local_scalar_dense": _item,
+    "_assert_async": _assume,
     "size.default": _plainly(lambda layout: layout.shape),
     "stride.default": _plainly(lambda layout: layout.strides),
     "numel": _plainly(lambda layout: layout.count),
