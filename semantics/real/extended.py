@@ -13,7 +13,7 @@ from equikern.semantics.real import choices, forms
 from equikern.semantics.real.algebra import Algebra, negation, pieces
 from equikern.semantics.real.forms import ONE, ZERO, Value, is_number, multiply, negated
 from equikern.semantics.real.masks import Masks
-from equikern.semantics.terms import Template
+from equikern.semantics.terms import Template, templates_below
 
 UNDERFLOW = -746  # exp of less is zero in every format
 
@@ -118,6 +118,8 @@ class Arithmetic:
             if self.masks:
                 return Real(ZERO)
         value = self.algebra.exp_of_sum(parts)
+        if a.sign > 0 and _has_logarithm(a.value):  # exp(-log(x)) becomes 1 / x, which has no value where x is zero
+            value = self.choose(a.finite, value, ONE, guarded=True)
         return Real(multiply(a.finite, value)) if a.sign < 0 else Real(value, a.finite, a.sign)
 
     def log(self, a: Real) -> Real:
@@ -192,6 +194,10 @@ class Arithmetic:
         if ZERO in (a.finite, b.finite) and not guarded:
             return _real(b.value if a.finite == ZERO else a.value, finite, a.sign or b.sign)
         return _real(self.choose(condition, a.value, b.value, guarded), finite, a.sign or b.sign)
+
+
+def _has_logarithm(value: Value) -> bool:
+    return forms.LOG in map(forms.kind_of, templates_below([value[1].template]))
 
 
 def _at(a: Real, sign: int) -> Value:

@@ -52,8 +52,10 @@ class Case:
             kind = kind_of(term.template) if condition[0] == 1 else None
             if kind == forms.NOT:
                 pending.append((arguments(term)[0], not truth))
-            elif kind == (forms.PRODUCT if truth else forms.MAX):
+            elif kind == forms.PRODUCT and truth:
                 pending += [((1, part), truth) for part in operands(term)]
+            elif kind == forms.MAX and not truth:  # with their scales: a conjunction may be -max(-a, -b)
+                pending += [(part, truth) for part in arguments(term)]
             elif kind in (forms.GREATER, forms.EQUAL):
                 signs = LEVEL if kind == forms.EQUAL else frozenset({1})
                 case = case.narrowed(self._gap(*arguments(term)), signs if truth else ANY - signs)

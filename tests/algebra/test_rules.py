@@ -4,6 +4,7 @@ import math
 
 import pytest
 from reals import (
+    Float,
     cos,
     equal,
     erf,
@@ -25,6 +26,11 @@ from reals import (
     tanh,
     where,
 )
+
+from equikern.ir.ops import Op
+from equikern.ir.types import BOOL, I8
+from equikern.semantics import rewrite
+from equikern.semantics.terms import constant
 
 INF = math.inf
 NAMES = {"x": ("x", 0), "y": ("y", 0), "z": ("z", 0), "w": ("x", 1), "p": ("pos", 0), "q": ("pos", 1)}
@@ -179,3 +185,19 @@ def test_a_reading_is_listed_and_then_kept():
     assert by.proof.assumptions == ["the f32 constant 0.100000001 is read as 1 / 10"]
     assert not proves(x * 0.1, x * ideal(13421773) / 2**27, by=by)
     assert proves(x * 0.1, x * ideal(13421773) / 2**27)
+
+
+def test_a_power_that_is_infinite_at_zero_is_no_divisor_there():
+    x = abs(read("x"))
+    kernel = 1 / (where(x > 0, exp(-log(x)), 0) + 1)
+    assert proves(kernel, where(x > 0, x / (1 + x), 1))
+    assert not proves(kernel, x / (1 + x))
+
+
+def test_a_vote_that_fails_says_nothing_of_one_lane():
+    z, votes = read("z"), [read("x", lane) > 0 for lane in range(8)]
+    ballot = rewrite.concat([vote.term for vote in votes])
+    unanimous = rewrite.build(rewrite.plain(Op.EQ, BOOL, I8), ballot, constant(I8, 255))
+    neither = Float(rewrite.negate(rewrite.either(unanimous, (z > 0).term)))
+    assert proves(maximum(z, 0), 0, given=neither)
+    assert not proves(maximum(read("x"), 0), 0, given=neither)
