@@ -40,6 +40,7 @@ class _Touch(NamedTuple):
     trace: int
     reach: Reach
     ends: tuple[int, int]
+    repeated: bool = False  # it stands for the same reach in other traces too
 
 
 def find_meeting(problem: Problem, patches: Sequence[Patch]) -> Meeting | None:
@@ -56,16 +57,19 @@ def find_meeting(problem: Problem, patches: Sequence[Patch]) -> Meeting | None:
 
 def _touches(patches: Sequence[Patch]) -> Iterator[_Touch]:
     for patch in patches:
-        seen = set()
+        firsts: dict[tuple[object, ...], _Touch] = {}
         for number, trace in enumerate(patch.traces):
             for reach in trace.reaches:
                 key = reach.tensor, reach.base, reach.offsets.tobytes(), reach.value is None
                 alone = sum(other.tensor == reach.tensor for other in trace.reaches) == 1
-                if key not in seen or depends_on_data(reach) or not alone:
-                    seen.add(key)
-                    yield _Touch(
-                        patch, trace.case, number, reach, trace.case.hull(Affine.of_poly(reach.base, reach.offsets))
-                    )
+                if key in firsts and alone:
+                    firsts[key] = firsts[key]._replace(repeated=True)
+                    continue
+                ends = trace.case.hull(Affine.of_poly(reach.base, reach.offsets))
+                touch = _Touch(patch, trace.case, number, reach, ends)
+                if depends_on_data(reach) or firsts.setdefault(key, touch) is not touch:
+                    yield touch
+        yield from firsts.values()
 
 
 def _meeting(problem: Problem, a: _Touch, b: _Touch) -> Meeting | None:
@@ -161,6 +165,7 @@ def _by_solver(problem: Problem, a: _Touch, b: _Touch, others_only: bool) -> Mee
         steps = (((Symbol("offset", Kind.AXIS, low, high),), step) for step, low, high in lattice.strides)
         return poly((*base, *steps, ((), lattice.start)))
 
+    a, b = (touch._replace(case=touch.patch.case) if touch.repeated else touch for touch in (a, b))
     mentioned = symbols_of(b.reach.base).union(*(symbols_of(value) for value in _data_values(b.case).values()))
     own = {symbol for symbol in mentioned | within_data(mentioned) if symbol.digit}.union(b.patch.symbols)
     twins = {symbol: Symbol(f"{symbol}'", symbol.kind, *b.case.limits(symbol)) for symbol in own}
