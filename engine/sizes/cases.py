@@ -250,6 +250,11 @@ class SizedCase(Case):
             raise Undecided("an index of no fixed range would have to be known")
         super().pin(digits)
 
+    def split_by(self, symbol: Symbol, period: int) -> NoReturn:
+        if symbol.ceiling is not None:  # digits over its whole range would stand for blocks that are not there
+            self._split_index(symbol, period)
+        super().split_by(symbol, period)
+
     def divide(self, number: Number, divisor: int) -> tuple[Affine, Affine]:
         return super().divide(self.expanded(Affine.of(number)), divisor)
 

@@ -17,7 +17,7 @@ from equikern.engine.contents import Contents
 from equikern.engine.executor import Executor, Run
 from equikern.engine.groups import Group, View, merged
 from equikern.engine.problem import Problem
-from equikern.engine.regions import Scratchpad
+from equikern.engine.regions import Allocation
 from equikern.engine.sizes import copies, thresholds
 from equikern.engine.sizes.arithmetic import SizedSymbolic
 from equikern.engine.sizes.cases import Fork, Irregular, SizedCase
@@ -224,7 +224,9 @@ class SizedRun(Run):
 
     @property
     def _scratch(self) -> list[Cells]:
-        return [region.at(()) for region in self.memory.addresses.regions if isinstance(region, Scratchpad)]
+        """All the memory that a trip may write, other than tensors."""
+        regions = self.memory.addresses.regions
+        return [region.at(()) for region in regions if region.writable and not isinstance(region, Allocation)]
 
     def _note_test(self, group: Group, step: Step) -> None:
         tag, bits = self._tags[group], rewrite.operand_type(step.operation).bits

@@ -127,6 +127,10 @@ class SizedProblem(Problem):
 class SizedAddresses(Addresses):
     def _resolve(self, actors: Actors, address: Value, displacement: int, request: Request) -> list[Site] | None:
         pointers = [s for s in address.symbols if s.kind is Kind.POINTER] if isinstance(address, Affine) else []
+        if isinstance(address, Affine):
+            starts = Affine({m: c for m, c in address.terms.items() if any(s in pointers for s in m)})
+            if starts.size:
+                return self._resolve_apart(actors, address, starts, displacement, request)
         if not isinstance(address, Affine) or len(pointers) != 1:
             return super()._resolve(actors, address, displacement, request)
         region, align = self._pointed[pointers[0]]
@@ -140,6 +144,19 @@ class SizedAddresses(Addresses):
         if align % request.align or not _aligned(case, offset, request.align):
             raise Stuck(f"an access to {region.name} may be misaligned", request.span)
         return super()._resolve(actors, start + case.expanded(self._pitched(case, region, offset, request)), 0, request)
+
+    def _resolve_apart(
+        self, actors: Actors, address: Affine, starts: Affine, displacement: int, request: Request
+    ) -> list[Site] | None:
+        """Lanes point into different tensors, each of which has its own extents."""
+        sites = []
+        for _, members in starts.parts():
+            assert members is not None
+            own = values.of_number(address.take(members), request.space.address_bits)
+            if (found := self._resolve(actors.only(members), own, displacement, request)) is None:
+                return None
+            sites += [s._replace(members=members if s.members is None else members[s.members]) for s in found]
+        return sites
 
     def _pitched(self, case: SizedCase, region: Allocation, offset: Affine, request: Request) -> Affine:
         problem = self._run.problem
