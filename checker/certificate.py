@@ -68,6 +68,7 @@ class Certificate:
     nodes: list[str] = field(validator=_TEXTS)
     steps: list[Step] = field()
     obligations: list[Obligation] = field()
+    timed: bool = field(default=False, validator=instance_of(bool))  # a query ran out of time on the way
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)

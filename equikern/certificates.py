@@ -51,6 +51,7 @@ class _Ledger(abc.ABC):
     def __init__(self, heads: Lines, nodes: Lines) -> None:
         self.heads, self.nodes = heads, nodes
         self.obligations: dict[str, Obligation] = {}  # by digest
+        self.timed = False
 
     @abc.abstractmethod
     def __call__(self, entry: Entry, decide: Decide) -> Refutation | None: ...
@@ -63,6 +64,7 @@ class _Ledger(abc.ABC):
 
     def hear(self, record: Record) -> None:
         """A model is replayed before anything rests on it, so only an `unsat` is an obligation."""
+        self.timed |= record.answer.timed_out
         if record.answer.unsat:
             obligation = Obligation(record.query.origin, record.answer.solver or "", record.query.text)
             self.obligations.setdefault(script_digest(obligation.script), obligation)
@@ -112,6 +114,7 @@ class Writer(_Ledger):
             self.nodes.lines,
             list(self._steps.values()),
             list(self.obligations.values()),
+            self.timed,
         )
         stem = re.sub(r"[^\w.-]", "_", "-".join(filter(None, (Path(target.path).stem, claim.name))))[:100]
         file = folder / f"{stem}-{hashlib.sha256(repr(subject).encode()).hexdigest()[:8]}.json"
@@ -160,8 +163,8 @@ def check(file: Path, timeout: float) -> Checked:
     except Refused as gap:
         if time.monotonic() > deadline:
             raise Stuck("time ran out while the executor ran") from None
-        if not outcome.failed and any(len(sizes) > 1 for one in variants.values() for sizes in one.sizes.values()):
-            raise Stuck(f"{gap}, though this run may merely have divided the sizes otherwise") from None
+        if not outcome.failed and (certificate.timed or reader.timed or any(map(_is_paced, variants.values()))):
+            raise Stuck(f"{gap}, though this run may merely have taken another way, which depends on timing") from None
         raise
     return Checked(outcome.detail, certificate.assumptions, recheck(certificate, list(reader.runs.values()), deadline))
 
@@ -191,6 +194,11 @@ def _require_covered(certificate: Certificate, reader: _Reader, outcome: Outcome
     for sentence in _assumptions(outcome, variants):
         if sentence not in certificate.assumptions:
             raise Refused(f"it leaves out the assumption: {sentence}")
+
+
+def _is_paced(contract: Contract) -> bool:
+    """Whether the engine goes by the clock in choosing between symbols and taking each value in turn."""
+    return any(len(sizes) > 1 for sizes in contract.sizes.values()) or any(t.sorted for t in contract.tensors.values())
 
 
 def _goals(entry: Entry) -> list[Goal]:

@@ -113,3 +113,17 @@ def test_what_cannot_be_rechecked_has_a_status_of_its_own(project):
 )
 def test_a_malformed_certificate_is_bad_input(project, change):
     assert checked(project, certified(project, "vec_add"), change)[0] == 2
+
+
+def test_a_gap_that_timing_could_explain_is_not_confirmed(project):
+    status, text = checked(project, certified(project, "vec_add"), lambda record: record.update(steps=[], timed=True))
+    assert status == 3 and "depends on timing" in text
+
+
+def test_an_obligation_of_the_executor_may_not_be_dropped(project):
+    _, (result,) = project.verify(str(CORPUS / "sync/histogram_atomic.toml"), "--certificate", "proofs")
+    file = Path(result["certificate"])
+    assert not any(step["obligations"] for step in json.loads(file.read_text())["steps"])
+    assert checked(project, file)[0] == 0
+    status, text = checked(project, file, lambda record: record["obligations"].pop())
+    assert status == 1 and "is missing" in text
