@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from attrs import evolve
 
-from equikern.engine.fixed import unknown
+from equikern.engine.failures import unknown
 from equikern.engine.options import Options
 from equikern.engine.outcome import Kind, Outcome, Witness, severity
 from equikern.engine.ranges import probes

@@ -12,6 +12,7 @@ from functools import cached_property
 from attrs import evolve
 
 from equikern.ir.ops import Op, Operation
+from equikern.ir.source import Stuck
 from equikern.semantics.domain import Buffer, Domain
 from equikern.semantics.evaluate import Arithmetic, Doubles, Plan, Point
 from equikern.semantics.ieee import formats
@@ -38,6 +39,8 @@ class Trials:
         polynomials = {head.base for head in reads} | {head.poly for _, head in plan.heads(Index)}
         self.symbols = with_indices([*domain.bounds, *(symbol for poly in polynomials for symbol in symbols_of(poly))])
         names = {head.tensor for head in reads} | {symbol.name for symbol in self.symbols if symbol.index is not None}
+        if names - domain.buffers.keys():
+            raise Stuck("a value that a loop of no fixed length carries is needed before the loop has ended")
         self.buffers = [domain.buffers[name] for name in sorted(names)]
         self._garbage = any(head.garbage for head in reads) or any(map(is_garbage, self.buffers))
 
