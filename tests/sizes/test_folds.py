@@ -3,7 +3,9 @@
 import functools
 import itertools
 import math
+import random
 
+import numpy as np
 import pytest
 from reals import DOMAIN, Float, chain, exp, exp2, ideal, lift, maximum, minimum, prover, sqrt, tanh, tree, where
 
@@ -12,10 +14,12 @@ from equikern.engine.sizes.cases import SizedCase
 from equikern.engine.sizes.folds.prover import FoldProver
 from equikern.engine.sizes.folds.sharing import Sharing
 from equikern.ir.ops import Op
-from equikern.ir.types import BOOL, F32, I64
+from equikern.ir.types import BOOL, F32, I8, I64
 from equikern.semantics import rewrite
-from equikern.semantics.symbols import Kind, Symbol, poly
-from equikern.semantics.terms import TRUE, Fold, Input, Recurrence, constant, node
+from equikern.semantics.ieee import formats
+from equikern.semantics.integers import signed
+from equikern.semantics.symbols import Kind, Symbol, poly, value_of
+from equikern.semantics.terms import TRUE, Constant, Fold, Input, Recurrence, constant, node
 from equikern.semantics.values import index_term
 
 LANES = 6
@@ -315,3 +319,79 @@ def test_goals_are_shared_only_where_the_elements_agree():
     assert all(classes(lambda lane: lane))
     assert len(classes(lambda lane: lane)) < LANES
     assert not all(classes(lambda lane: 2 if lane == 3 else lane))
+
+
+MEANINGS = {Op.FADD: np.add, Op.FSUB: np.subtract, Op.FMUL: np.multiply, Op.FDIV: np.divide, Op.FNEG: np.negative}
+MEANINGS |= {Op.FMAX: np.fmax, Op.FMIN: np.fmin, Op.EXP: np.exp, Op.FABS: np.abs, Op.TO_FLOAT: float}
+MEANINGS |= {Op.FLT: np.less, Op.LT: np.less, Op.XOR: np.not_equal, Op.SELECT: lambda c, a, b: a if c else b}
+
+
+def value(term, known):
+    """In doubles, trip by trip. `known` holds the symbols and the loops' variables, and gathers subterms."""
+    head, parts = term.head, term.operands
+
+    def inner(index, more=()):
+        return {Q: known[Q], R: known[R], head.index: index, **dict(more)}
+
+    if term in known:
+        return known[term]
+    if isinstance(head, Input):
+        result = math.sin(17 * head.axis + 3 * (value_of(head.base, known) + term.offset(head.axis)) ** 2)
+    elif isinstance(head, Fold):
+        terms = (value(parts[1], inner(index)) for index in range(value(parts[0], known)))
+        result = functools.reduce(MEANINGS[head.operation.op], terms)
+    elif isinstance(head, Recurrence):
+        state = [value(start, known) for start in parts[2::3]]
+        for trip in range(value(parts[0], known)):
+            state = [value(step, inner(trip, zip(parts[1::3], state, strict=True))) for step in parts[3::3]]
+        result = state[0]
+    elif isinstance(head, Constant):
+        result = float(formats.exact(F32, head.bits)) if head.type == F32 else signed(head.bits, 64)
+    else:
+        result = MEANINGS[head.op](*(value(part, known) for part in parts)) if parts else value_of(head.poly, known)
+    return known.setdefault(term, result)
+
+
+def random_pair(choose):
+    """A kernel and its spec, of which a few of the kernel's choices are flaws."""
+
+    def usually(right, *wrong):
+        return choose([right] * 7 + [choose(wrong)])
+
+    flaws = usually({}, *FLAWS.values())
+    body = choose([element, lambda e: e() * e("y"), lambda e: abs(e()) - FIRST("z"), lambda e: -e() * 2])
+    if choose([True, False]):
+        op, pick, start = choose(
+            [(Op.FADD, Float.__add__, 0), (Op.FMAX, maximum, -math.inf), (Op.FMIN, minimum, math.inf)]
+        )
+        steps = [usually(pick, maximum, minimum, Float.__sub__) for _ in range(3)]
+        step, in_loop = (lambda s, e, how=how: [how(s, body(e))] for how in steps[:2])
+        lanes = [
+            strided(step, [usually(start, 0, 1) if lane == 2 else start], lane, in_loop=in_loop, **flaws)
+            for lane in range(LANES)
+        ]
+        return tree([state[0] for state in lanes], steps[2]), fold(body, op)
+    step = choose([online, branching])
+    in_loop = usually(step, functools.partial(online, rescale=False), lambda m, d, e: [m, d + exp(e() - m)])
+    lanes = [strided(step, [usually(-math.inf, 0), 0], lane, in_loop=in_loop, **flaws) for lane in range(LANES)]
+    m, d = tree(lanes, usually(choose([merge, by_order]), lambda a, b: (a[0], a[1] + b[1] * exp(b[0] - a[0]))))
+    shift = usually(m, lanes[0][0])
+    return choose([(d * exp(shift), fold(lambda e: exp(e()))), (shift, fold(element, Op.FMAX))])
+
+
+def test_what_is_proved_holds_at_every_small_size():
+    choose, verdicts = random.Random(0).choice, []
+    for _ in range(40):
+        kernel, other = random_pair(choose)
+        verdicts.append(proves(kernel, other))
+        for q, r in itertools.product((2, 4), range(LANES)) if verdicts[-1] else ():
+            assert value(kernel.term, {Q: q, R: r}) == pytest.approx(value(other.term, {Q: q, R: r}))
+    assert 10 < sum(verdicts) < 38
+
+
+def test_a_vote_on_a_total_is_not_taken_for_a_constant():
+    total = fold(element)
+    ballot = rewrite.concat([(total > lane).term for lane in range(8)])
+    nobody = Float(rewrite.build(rewrite.plain(Op.EQ, BOOL, I8), ballot, constant(I8, 0)))
+    assert proves(where(nobody, total, 0) + where(nobody, 0, total), total)
+    assert not proves(where(nobody, total, 0), total)

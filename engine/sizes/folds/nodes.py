@@ -49,6 +49,9 @@ class NodeReader(Reader):
         self.do.owed = []
         if op_of(term) is Op.SELECT:
             real = self.do.select(operands[0].value, operands[1], operands[2])
+        elif op_of(term) in (Op.POPCOUNT, Op.EQ) and not self.is_plain(term.template):
+            assert isinstance(term.head, Operation)  # as a ballot its votes would be read afresh, without their totals
+            real = Real(self.wholes.operate(term.head, [x.value for x in operands], term.operands[0].type.bits))
         else:
             real = self._compute(term, list(operands))
         return None if self.do.owed else _plain(real)
