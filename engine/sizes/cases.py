@@ -150,7 +150,7 @@ class SizedCase(Case):
             raise Undecided("an integer depends on data as well as on the sizes")
         for symbol in sorted(symbols, reverse=True):
             if symbol.ceiling is not None:
-                self._cut_index(number, symbol)
+                self.under(1)._cut_index(number, symbol)  # a split must hold for the lanes that are masked too
         self._cut_size(number, np.flatnonzero(unsettled))
 
     def surely_less(self, a: Number, b: Number) -> bool:
@@ -252,7 +252,7 @@ class SizedCase(Case):
 
     def split_by(self, symbol: Symbol, period: int) -> NoReturn:
         if symbol.ceiling is not None:  # digits over its whole range would stand for blocks that are not there
-            self._split_index(symbol, period)
+            self.under(1)._split_index(symbol, period)
         super().split_by(symbol, period)
 
     def divide(self, number: Number, divisor: int) -> tuple[Affine, Affine]:
@@ -267,7 +267,7 @@ class SizedCase(Case):
             if symbol.kind is Kind.SIZE and high - low >= period:
                 self._split_digits(symbol, period, -extremes(rest.offset)[1] % period if slope == 1 else 0)
             if symbol.ceiling is not None and high >= period:
-                self._split_index(symbol, period)
+                self.under(1)._split_index(symbol, period)
         self.less(rest, (self.interval(rest)[0] // divisor + 1) * divisor)
         raise Undecided("a quotient depends on the sizes")
 

@@ -48,3 +48,9 @@ def test_a_general_trip_does_not_skip_a_module_variable(tmp_path):
 def test_a_store_that_several_cases_share_is_compared_in_all_of_them(tmp_path, last, kind):
     tensors = {"d": f"dtype = 'i32', shape = [1], range = [0, {last}]", "x": floats(102), "y": floats(1000, "inout")}
     assert verify(contract(tmp_path, "same_place_both_ways", tensors, 2, 1), Options()).kind is kind
+
+
+@pytest.mark.parametrize(("reach", "safe"), [(0, True), (32, False)])
+def test_blocks_are_cut_by_what_holds_in_all_lanes(tmp_path, reach, safe):
+    tensors = {"x": floats(32), "y": floats("32 * n", "out")}
+    assert (gap(contract(tmp_path, "blocks_under_a_mask", tensors, "n", 32, ["n", reach], most=32)) is None) is safe

@@ -25,3 +25,14 @@ extern "C" __global__ void same_place_both_ways(const int *d, const float *x, fl
   if (blockIdx.x == 0) y[700] = x[min(k, 100)];
   else y[k] = x[101];
 }
+
+// Blocks are compared with a size where only some lanes are active. Late ones read before the start of x.
+extern "C" __global__ void blocks_under_a_mask(const float *x, float *y, int n, int reach) {
+  float v = 0;
+  if (threadIdx.x < n) {
+    v = x[threadIdx.x];
+    asm volatile("" : "+f"(v));
+    if ((int)blockIdx.x >= n - 5 && n > 5) v += x[(int)threadIdx.x - reach];
+  }
+  y[blockIdx.x * 32 + threadIdx.x] = v;
+}
