@@ -30,7 +30,7 @@ from equikern.ir.program import Kernel
 from equikern.ir.source import Span, Stuck
 from equikern.ir.types import BOOL
 from equikern.semantics import lanes, rewrite, values
-from equikern.semantics.cases import Case
+from equikern.semantics.cases import Case, Split
 from equikern.semantics.indices import RULES
 from equikern.semantics.lanes import Terms
 from equikern.semantics.symbols import Kind, Symbol, symbols_of
@@ -85,6 +85,14 @@ class SizedRun(Run):
         self._resume: dict[Group, int] = {}  # the step at which a group that has forked goes on
         self._snapshots: dict[tuple[int, Tag], Snapshot] = {}
         self._axes: Iterator[int] = itertools.count(len(self.problem.buffers) + 1)
+
+    def finish(self) -> None:
+        try:
+            super().finish()
+        except Split as split:
+            if split.symbol is None and self._trials:  # each part would take every trip to go the same way
+                raise Stuck("data decides how each trip of a loop goes", self._trials[-1].loop.steps[0].span) from None
+            raise
 
     def lengthen_period(self) -> None:
         head = self._trials[-1].loop.head

@@ -22,7 +22,7 @@ from equikern.engine.options import Options
 from equikern.engine.problem import Problem
 from equikern.engine.regions import Allocation, Region
 from equikern.engine.sizes.arithmetic import SizedReader, SizedSymbolic
-from equikern.engine.sizes.cases import SizedCase, coefficient_of
+from equikern.engine.sizes.cases import Fork, SizedCase, coefficient_of
 from equikern.ir.contract import Contract, Declaration
 from equikern.ir.source import Stuck
 from equikern.ir.tensor import Computed, Expr, Size, dtype_of, walk, whole
@@ -153,7 +153,11 @@ class SizedAddresses(Addresses):
         for _, members in starts.parts():
             assert members is not None
             own = values.of_number(address.take(members), request.space.address_bits)
-            if (found := self._resolve(actors.only(members), own, displacement, request)) is None:
+            try:
+                found = self._resolve(actors.only(members), own, displacement, request)
+            except Fork as fork:  # its condition is over these lanes alone, so the group cannot part by it
+                raise Stuck(fork.message, request.span) from None
+            if found is None:
                 return None
             sites += [s._replace(members=members if s.members is None else members[s.members]) for s in found]
         return sites
