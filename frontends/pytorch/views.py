@@ -104,7 +104,7 @@ def _unfold(x: Layout, dim: int, size: Int, step: Int) -> Layout:
     return _of([*_axes(windows), (size, x.strides[dim])], x.offset)
 
 
-def full_shape(x: Layout, shape: Sequence[Int]) -> list[Int]:
+def _full_shape(x: Layout, shape: Sequence[Int]) -> list[Int]:
     """With its -1 worked out."""
     known = math.prod(n for n in shape if n != -1)
     full = [x.count // known if n == -1 else n for n in shape]
@@ -113,9 +113,9 @@ def full_shape(x: Layout, shape: Sequence[Int]) -> list[Int]:
     return full
 
 
-def reshaped(x: Layout, shape: Sequence[Int]) -> Layout | None:
+def _reshaped(x: Layout, shape: Sequence[Int]) -> Layout | None:
     """Each run of axes that is contiguous within itself is divided anew. None if that takes a copy."""
-    full = full_shape(x, shape)
+    full = _full_shape(x, shape)
     if Layout(x.shape, x.strides).is_row_major or x.count == 0:
         return Layout(tuple(full), Layout.dense(full).strides, x.offset)
     runs: Axes = []
@@ -136,7 +136,7 @@ def reshaped(x: Layout, shape: Sequence[Int]) -> Layout | None:
 
 
 def _view(x: Layout, shape: Sequence[Int]) -> Layout:
-    if (layout := reshaped(x, shape)) is None:
+    if (layout := _reshaped(x, shape)) is None:
         raise RuntimeError("the view's size is not compatible with the tensor's size and strides")
     return layout
 
