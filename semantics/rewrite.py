@@ -20,6 +20,7 @@ COMMUTATIVE = {Op.ADD, Op.MUL, Op.MULHI, Op.MIN, Op.MAX, Op.AND, Op.OR, Op.XOR, 
 COMMUTATIVE |= {Op.FADD, Op.FMUL, Op.FMIN, Op.FMAX, Op.FEQ}
 _ROUNDED = {Op.FADD, Op.FSUB, Op.FMUL, Op.FMA, Op.FDIV, Op.SQRT, Op.RCP, Op.CONVERT, Op.TO_FLOAT}
 _UNROUNDED = {Op.FNEG, Op.FABS, Op.FMIN, Op.FMAX, Op.COPYSIGN, Op.ROUND, Op.TO_INT, Op.FEQ, Op.FLT, Op.FLE}
+_SUMS = {Op.FADD, Op.FSUB, Op.FMA}
 MAX_ATOMS = 12  # in a truth table
 
 
@@ -106,7 +107,25 @@ def _folded(operation: Operation, operands: tuple[int, ...]) -> Term | None:
     arrays = [np.array([bits], np.uint64) for bits in operands]
     results = [int(arithmetic.evaluator(variant)(*arrays)[0]) for variant in (operation, unflushed, *directed)]
     values = {formats.exact(operation.type, bits) if operation.type.is_float else bits for bits in set(results)}
-    return constant(operation.type, results[0]) if len(values) == 1 else None
+    if len(values) > 1 or _magnifies_doubt(operation, operands, results[0]):
+        return None
+    return constant(operation.type, results[0])
+
+
+def _magnifies_doubt(operation: Operation, operands: Sequence[int], result: int) -> bool:
+    """Whether a result has finer ulps than a literal in it that may stand for another number.
+
+    1 - 0.999f is 111 ulps from 0.001, and 0.1f as a double is millions from 0.1.
+    """
+    from equikern.semantics.real.literals import slack
+
+    assert operation.type is not None
+    source = operand_type(operation)
+    if operation.op in _SUMS:
+        finer = [bits for bits in operands if 0 < result & source.mask >> 1 < bits & source.mask >> 1]
+    else:
+        finer = list(operands) if operation.op is Op.CONVERT and 16 <= source.bits < operation.type.bits else []
+    return any(slack(Constant(source, bits)) for bits in finer)
 
 
 # Rows of bits.

@@ -7,7 +7,7 @@ import pytest
 
 from equikern.ir.contract import Role
 from equikern.ir.ops import Op
-from equikern.ir.types import BOOL, DTYPES, F32, I32, integer
+from equikern.ir.types import BOOL, DTYPES, F32, F64, I32, integer
 from equikern.semantics import rewrite
 from equikern.semantics.domain import Buffer
 from equikern.semantics.evaluate import Bits, Point, evaluate
@@ -110,6 +110,13 @@ def test_signs_stop_the_rules_on_parts():
 def test_floats_fold_only_when_exact(op, a, b, bits):
     known = {0: 0, 1: 0x3F800000, 1.5: 0x3FC00000, 2: 0x40000000, 3: 0x40400000}
     assert rewrite.bits_of(build(plain(op, F32), constant(F32, known[a]), constant(F32, known[b]))) == bits
+
+
+@pytest.mark.parametrize(("bits", "folds"), [(0x3F400000, True), (0x3F7FBE77, False)], ids=["0.75", "0.999"])
+def test_a_literal_that_may_stand_for_another_number_is_neither_cancelled_nor_widened(bits, folds):
+    rest = build(plain(Op.FSUB, F32), constant(F32, 0x3F800000), constant(F32, bits))
+    wide = build(plain(Op.CONVERT, F64, F32), constant(F32, bits))
+    assert [rewrite.bits_of(term) is not None for term in (rest, wide)] == [folds, folds]
 
 
 @pytest.mark.parametrize(("start", "bits"), [(0, 16), (16, 16), (8, 16), (24, 8), (4, 1)])
