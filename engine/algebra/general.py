@@ -20,6 +20,8 @@ class Generaliser:
 
     def __call__(self, roots: Sequence[Term]) -> list[Term] | None:
         """The terms, reading twins outside the reductions that they share with earlier goals, if they share any."""
+        if any(self.twins.folded(root.template.support) != root.template.support for root in roots):
+            return None  # they read twins already, which the new reads must not be taken for
         own, shared = [root.template for root in roots], set()
         for template in own:
             if len(own) > MAX_NODES:

@@ -4,7 +4,9 @@ import math
 
 import pytest
 from reals import (
+    DOMAIN,
     Float,
+    chain,
     cos,
     equal,
     erf,
@@ -20,6 +22,7 @@ from reals import (
     prover,
     proves,
     read,
+    row,
     rsqrt,
     sin,
     sqrt,
@@ -28,9 +31,9 @@ from reals import (
 )
 
 from equikern.ir.ops import Op
-from equikern.ir.types import BOOL, I8
+from equikern.ir.types import BOOL, F32, I8
 from equikern.semantics import rewrite
-from equikern.semantics.terms import constant
+from equikern.semantics.terms import Input, constant, node
 
 INF = math.inf
 NAMES = {"x": ("x", 0), "y": ("y", 0), "z": ("z", 0), "w": ("x", 1), "p": ("pos", 0), "q": ("pos", 1)}
@@ -201,3 +204,9 @@ def test_a_vote_that_fails_says_nothing_of_one_lane():
     neither = Float(rewrite.negate(rewrite.either(unanimous, (z > 0).term)))
     assert proves(maximum(z, 0), 0, given=neither)
     assert not proves(maximum(read("x"), 0), 0, given=neither)
+
+
+def test_a_twin_that_a_goal_already_reads_is_not_its_tensor():
+    twin = Float(node(Input(F32, "x", len(DOMAIN.buffers))))
+    padded, total, by = chain([twin, *(y * 0 for y in row("y", 12))]), chain(row("z", 20)), prover()
+    assert not any(proves(total * z * read("x"), total * z * padded, by=by) for z in row("z", 4, start=1))
