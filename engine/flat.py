@@ -81,7 +81,10 @@ def is_flat(kernel: Kernel, geometry: Geometry) -> bool:
 
 
 def _multiple(step: Instruction, known: dict[Operand, _Multiple], width: int) -> _Multiple | None:
-    operands = [_Multiple(None, o.bits) if isinstance(o, Immediate) else known.get(o) for o in step.operands]
+    positive = {o for o in step.operands if isinstance(o, Immediate) and not o.bits >> (o.type.bits - 1)}
+    operands = [
+        _Multiple(None, o.bits) if isinstance(o, Immediate) and o in positive else known.get(o) for o in step.operands
+    ]
     match step.operation.op, operands:
         case Op.SPECIAL, _ if step.operation.data in ("block.x", "thread.x"):
             return _Multiple(str(step.operation.data), 1)

@@ -21,7 +21,7 @@ from equikern.engine.regions import Allocation
 from equikern.engine.sizes import copies, thresholds
 from equikern.engine.sizes.arithmetic import SizedSymbolic
 from equikern.engine.sizes.cases import Fork, Irregular, SizedCase
-from equikern.engine.sizes.loops import Habits, Loop, Relearn, Snapshot, Trial
+from equikern.engine.sizes.loops import Habits, Loop, Relearn, Snapshot, Trial, same
 from equikern.engine.sizes.problem import SizedAddresses
 from equikern.engine.team import Team
 from equikern.ir.contract import Launch
@@ -151,6 +151,7 @@ class SizedRun(Run):
         raise _Forked
 
     def _through_gate(self, group: Group, step: Step) -> Group | None:
+        self._focus(1)
         return group if group in self._resume else super()._through_gate(group, step)
 
     # Instructions.
@@ -194,11 +195,11 @@ class SizedRun(Run):
         op = step.operation.op
         if not self.products.registers.watched.isdisjoint((*step.results, *step.operands)):
             self.products.registers.watch(group.threads, step)
-        if (
-            self._trials
-            and not op.is_pure
-            and (op not in REPEATABLE or (op is Op.BARRIER and group.frame[step.operands[1]]))
-        ):
+        # A barrier that counts, or that threads outside the loop may meet, would miss the arrivals of skipped trips.
+        shared = op is Op.BARRIER and (
+            len(self.groups) > 1 or not same(group.frame[step.operands[1]], 0, 32, self._case)
+        )
+        if self._trials and not op.is_pure and (op not in REPEATABLE or shared):
             raise Stuck("a loop whose trips depend on a size does more than compute and move data", step.span)
         if op in (Op.LT, Op.EQ):
             self._note_test(group, step)
