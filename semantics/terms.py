@@ -270,6 +270,8 @@ _lasting = dict(_templates)
 def _forget() -> None:
     _templates.clear()
     _templates.update(_lasting)
+    for template in _lasting.values():
+        template.span = None
 
 
 on_reset(_forget)
