@@ -109,13 +109,10 @@ def test_a_side_that_is_never_defined_is_vacuous_even_against_itself():
 
 def test_a_difference_within_an_ulp_of_a_literal_is_open():
     x = read("x")
-    amplified = op(
-        "fmul", op("fsub", op("fmul", x, 1.2345678), op("fmul", x, ideal("1.23456776"))), op("exp", read("y"))
-    )
+    assert decide(op("fmul", x, 1.2345678), op("fmul", x, ideal("1.23456776"))) is None
+    in_parts = op("fadd", op("fmul", x, ideal("0.5")), op("fmul", x, ideal("0.73456776")))
     with pytest.raises(Stuck, match=r"literal 1\.234567"):
-        decide(
-            op("fsub", op("fmul", x, 1.2345678), op("fmul", op("fmul", x, ideal("0.61728388")), ideal(2))), amplified
-        )
+        decide(op("fmul", x, 1.2345678), in_parts)
     assert refute(op("fmul", x, 1.234569), op("fmul", x, ideal("1.23456776")))[1]
 
 
