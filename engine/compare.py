@@ -12,10 +12,13 @@ from attrs import define, evolve
 
 from equikern.engine.contents import Contents, ravel
 from equikern.engine.goals import Goal, Vacuous
+from equikern.engine.halves import prove_all
+from equikern.engine.options import Level
 from equikern.engine.problem import Problem
 from equikern.engine.search import reaches
 from equikern.engine.steps import After, Assigned, Launched, specialised
 from equikern.engine.writers import is_scattered
+from equikern.ir.contract import Semantics
 from equikern.ir.source import Span
 from equikern.ir.types import Type
 from equikern.semantics import lanes, rewrite, values
@@ -61,7 +64,8 @@ def compare(problem: Problem, buffer: Buffer, ours: Contents, theirs: Contents |
     stretches = _stretches(buffer, ours, scattered)
     if scattered and theirs is None and not is_garbage(buffer) and (launch := _only_writer(ours, buffer)):
         stretches = _written(buffer, launch, last=True)  # the other elements are as they were, and so no garbage
-    for stretch in stretches:
+
+    def settle(stretch: Stretch) -> None:
         if scattered:  # cases would multiply with each index
             stretch = stretch._replace(case=evolve(stretch.case, splits_data=False))
         read = functools.partial(_both_sides, buffer, stretch, ours, theirs)
@@ -72,6 +76,17 @@ def compare(problem: Problem, buffer: Buffer, ours: Contents, theirs: Contents |
                 _require_written(problem, buffer, case, offset, other, theirs or ours)
             if theirs is not None:
                 _decide(problem, buffer, Stretch(case, offset, stretch.size), mine, other)
+
+    # Another process can hand back that a stretch is proved, but no error bound and no entry of a certificate.
+    listed, options = list(stretches), problem.options
+    plain = problem.contract.semantics is Semantics.REAL and options.level is Level.FULL and not options.ledger
+    if plain and not problem.contract.float_overflow and all(stretch.value is not None for stretch in listed):
+        for stretch in prove_all(listed, settle, problem.proof):
+            assert stretch.value is not None
+            problem.results += typed(stretch.value, buffer.dtype.type, stretch.case).terms
+    else:
+        for stretch in listed:
+            settle(stretch)
 
 
 def _scatters(contents: Contents | None, buffer: Buffer) -> bool:
