@@ -7,6 +7,7 @@ A signature reads `results = operands`. `t` is a value as wide as the operation'
 from __future__ import annotations
 
 import enum
+from functools import cached_property
 
 from attrs import frozen
 
@@ -133,12 +134,12 @@ class Op(enum.Enum):
     BRANCH = "= 1"  # to the first target if true
     EXIT = "="
 
-    @property
+    @cached_property
     def is_pure(self) -> bool:
         """Whether the result is a function of one thread's operands."""
         return bool(self.value <= Op.FLE.value)
 
-    @property
+    @cached_property
     def is_float(self) -> bool:
         return bool(Op.FADD.value <= self.value <= Op.FLE.value)
 

@@ -66,8 +66,9 @@ def narrowest(outputs: Iterable[Term]) -> Narrowest | None:
     below = templates_below(roots)
     last -= {child for t in below if not last.isdisjoint(t.children) and not stores(t) for child in t.children}
     spans: dict[Type, Span | None] = {}
-    for template in below:
-        if template not in last and (type := rounding_format(template)):
+    firsts = {template.head: template for template in reversed(below) if template not in last}
+    for template in sorted(firsts.values(), key=lambda template: template.serial):  # the head decides the format
+        if type := rounding_format(template):
             spans.setdefault(type, template.span)
     return min((Narrowest(*pair) for pair in spans.items()), key=lambda one: precision(one.type), default=None)
 
