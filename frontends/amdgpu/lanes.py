@@ -149,17 +149,21 @@ def _first(b: Builder, value: Value) -> Value:
     return fetch(b, value, Word(b, b.resize(b.integer(Op.CLZ, b.integer(Op.REVERSE, ballot(b))), I32)))
 
 
+def _uniform(b: Builder, operand: Operand) -> Operand:
+    """An operand that must be a scalar: lanes in which it differs from the first get poison."""
+    if isinstance(operand, Immediate):
+        return operand
+    return b.poison_unless(b.integer(Op.EQ, operand, *_first(b, (operand,))), operand)
+
+
 def _named_lane(site: Site) -> Word:
-    """The lane of `readlane` and `writelane` is a scalar, so lanes that name different ones get poison."""
-    b, named = site.builder, site.word(1) & site.context.target.wave - 1
-    if isinstance(named.operand, Immediate):
-        return named
-    return Word(b, b.poison_unless(b.integer(Op.EQ, named.operand, *_first(b, (named.operand,))), named.operand))
+    return Word(site.builder, _uniform(site.builder, (site.word(1) & site.context.target.wave - 1).operand))
 
 
 def _write_lane(site: Site) -> Value:
     b = site.builder
-    return _choose(b, this_lane(b).equals(_named_lane(site)), site.values[0], site.values[2])
+    written = tuple(_uniform(b, part) for part in site.values[0])
+    return _choose(b, this_lane(b).equals(_named_lane(site)), written, site.values[2])
 
 
 def _count_below(shift: int, site: Site) -> Value:

@@ -106,6 +106,7 @@ def test_lanes(tmp_path, body, wave, expected):
     [
         (in_odd_lanes(intrinsic("readlane.i32(i32 %a, i32 1)")), "PROVED"),
         (in_odd_lanes(intrinsic("readlane.i32(i32 %a, i32 2)")), "UNSAFE"),
+        (intrinsic("writelane.i32(i32 %a, i32 40, i32 %a)"), "UNSAFE"),
         (dpp(0x111, bound="true").replace("%b", "poison"), "PROVED"),
         (dpp(0x111).replace("%b", "poison"), "UNSAFE"),
     ],
