@@ -137,6 +137,13 @@ def _picker(position: int) -> Callable[[Term], Term]:
     return lambda term: term.operands[position] if term.template.children else term
 
 
+def uniform(value: Value) -> Value:
+    """A value of one lane, in the form that broadcasts."""
+    if isinstance(value, Affine):
+        return Affine.of_poly(value.at(0))
+    return int(value[0]) if isinstance(value, np.ndarray) else value
+
+
 def take(value: Value, way: Route) -> Value:
     """The lanes of one value along a route."""
     if isinstance(value, Terms):

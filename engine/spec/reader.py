@@ -157,7 +157,7 @@ class Reader:
             family.evaluated[key] = family.formula(frame)
         value = family.evaluated[key]
         if frame.size == 1:
-            return _uniform(value)
+            return values.uniform(value)
         return value if frame.size == size else values.take(value, route(classes))
 
     # Expressions.
@@ -325,15 +325,8 @@ def _distinct(frame: _Frame) -> tuple[_Frame, Vector]:
     classes, firsts = classify([row for value in frame.axes.values() for row in _rows(value)], frame.size)
     distinct = frame if len(firsts) == frame.size else frame.take(firsts)
     if distinct.size == 1:
-        return _Frame(1, {axis: _uniform(value) for axis, value in distinct.axes.items()}), classes
+        return _Frame(1, {axis: values.uniform(value) for axis, value in distinct.axes.items()}), classes
     return distinct, classes
-
-
-def _uniform(value: Value) -> Value:
-    """A value of one lane, in the form that broadcasts."""
-    if isinstance(value, Affine):
-        return Affine.of_poly(value.at(0))
-    return int(value[0]) if isinstance(value, np.ndarray) else value
 
 
 def _key(value: Value | Vector) -> Hashable:

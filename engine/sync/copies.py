@@ -138,13 +138,7 @@ def _issuers(run: Run, group: Group, step: Step, operands: Sequence[Value]) -> I
     run.require_unguarded(group, step.span)
     for lane in range(len(group.threads)):
         own = [values.take(operand, route(np.array([lane]))) for operand in operands]
-        yield group.only(np.array([lane])), [_uniform(value) for value in own]
-
-
-def _uniform(value: Value) -> Value:
-    if isinstance(value, Affine):
-        return Affine.of_poly(value.at(0))
-    return int(value[0]) if isinstance(value, np.ndarray) else value
+        yield group.only(np.array([lane])), [values.uniform(value) for value in own]
 
 
 def _number(run: Run, issuer: Actors, value: Value, what: str, step: Step) -> int:
@@ -207,7 +201,7 @@ def _read_map(run: Run, issuer: Actors, step: Step, address: Value, rank: int) -
     _require(
         run, issuer, len(layout.box) == rank, f"gives {rank} coordinates for a map of rank {len(layout.box)}", step
     )
-    return _uniform(base), layout
+    return values.uniform(base), layout
 
 
 def _box(run: Run, base: Value, layout: maps.Geometry, corner: Sequence[Affine], near: int) -> Transfer:
